@@ -1,0 +1,93 @@
+package io.spillway;
+
+import io.spillway.bridge.LibraryLoader;
+import io.spillway.plan.Fallback;
+import io.spillway.plan.JobPlan;
+import io.spillway.plan.Options;
+import io.spillway.plan.SortSettings;
+import io.spillway.task.NativeCollector;
+import io.spillway.task.SpillwayCounter;
+import java.io.IOException;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.MapTask;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A map output collector that sorts, spills and merges off the heap. To use it, name it in {@code
+ * mapreduce.job.map.output.collector.class}.
+ *
+ * @param <K> the class of the map output keys
+ * @param <V> the class of the map output values
+ */
+public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillwayCollector.class);
+
+  private MapOutputCollector<K, V> chosen;
+
+  /** Creates a collector, as Hadoop does before it calls {@link #init}. */
+  public SpillwayCollector() {}
+
+  @Override
+  public void init(Context context) throws IOException, ClassNotFoundException {
+    JobConf job = context.getJobConf();
+    Options options = new Options(job);
+    SortSettings sort = new SortSettings(job);
+    String reason = Fallback.requested(options, sort, context.getMapTask().getTaskID().getId());
+    SpillwayCounter counter = SpillwayCounter.FALLBACK_REQUESTED;
+    if (reason == null) {
+      try {
+        LibraryLoader.load(options.libraryPath);
+        MapOutputCollector<K, V> collector = new NativeCollector<>(new JobPlan<K, V>(job, options, sort), options);
+        collector.init(context);
+        chosen = collector;
+        return;
+      } catch (LinkageError error) {
+        reason = Fallback.permit(options, error.toString(), error);
+        counter = SpillwayCounter.FALLBACK_UNLOADABLE;
+      }
+    }
+    long sortMb = Fallback.sortMb(sort.sortMb, Runtime.getRuntime().maxMemory() >> 20);
+    LOG.warn("Spillway is using Hadoop's collector, with a {} MB buffer on the heap: {}", sortMb, reason);
+    counter.add(context.getReporter(), 1);
+    chosen = hadoopsCollector(context, sortMb);
+  }
+
+  @Override
+  public void collect(K key, V value, int partition) throws IOException, InterruptedException {
+    chosen.collect(key, value, partition);
+  }
+
+  @Override
+  public void flush() throws IOException, InterruptedException, ClassNotFoundException {
+    chosen.flush();
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    if (chosen != null) {
+      chosen.close();
+    }
+  }
+
+  /** Changes the job's own configuration for a moment, since a copy would miss later changes. */
+  private MapOutputCollector<K, V> hadoopsCollector(Context context, long sortMb)
+      throws IOException, ClassNotFoundException {
+    JobConf job = context.getJobConf();
+    String configured = job.get(MRJobConfig.IO_SORT_MB, "100");
+    job.setLong(MRJobConfig.IO_SORT_MB, sortMb);
+    // With less, Hadoop's merge never ends.
+    if (job.getInt(MRJobConfig.IO_SORT_FACTOR, 2) < 2) {
+      job.setInt(MRJobConfig.IO_SORT_FACTOR, 2);
+    }
+    try {
+      MapOutputCollector<K, V> collector = new MapTask.MapOutputBuffer<>();
+      collector.init(context);
+      return collector;
+    } finally {
+      job.set(MRJobConfig.IO_SORT_MB, configured);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.spillway.plan;
+
+import io.spillway.bridge.NativeSettings;
+import java.io.IOException;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.io.serializer.Serialization;
+import org.apache.hadoop.io.serializer.SerializationFactory;
+import org.apache.hadoop.io.serializer.WritableSerialization;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.security.TokenCache;
+import org.apache.hadoop.security.UserGroupInformation;
+
+/** The path that a job's records take through the library. */
+public final class JobPlan<K, V> {
+  private static final int SHUFFLE_MODE = 0640;
+
+  /**
+   * Spills this small seldom leave the page cache, so compressing them would cost more than it
+   * saves. It also bounds the disk that a task uses beyond what it would with Hadoop's collector.
+   */
+  private static final long MOST_PLAIN_SPILL_BYTES = 1L << 30;
+
+  private static final int MOST_PLAIN_BUFFERFULS = 8;
+
+  public final JobConf job;
+  public final SortSettings sort;
+  public final RecordPart<K> key;
+  public final RecordPart<V> value;
+  public final RawComparator<K> comparator;
+  public final CodecPlan codec;
+
+  /** Empty for no encryption. */
+  public final String cipherSuite;
+
+  /** Whether to look for a native form of the comparator's order. */
+  public final boolean learnsOrder;
+
+  private final String layout;
+
+  /** The class of the keys or of the values, and how it is serialized. */
+  public static final class RecordPart<T> {
+    public final Class<T> type;
+    public final Serialization<T> serialization;
+
+    @SuppressWarnings("unchecked") // The job's configuration has only names.
+    private RecordPart(Class<?> type, SerializationFactory factory) throws IOException {
+      this.type = (Class<T>) type;
+      serialization = factory.getSerialization(this.type);
+      if (serialization == null) {
+        throw new IOException("No serialization in io.serializations accepts " + type.getName());
+      }
+    }
+
+    public boolean isPlainWritable() {
+      return WritableSerialization.class.equals(serialization.getClass());
+    }
+  }
+
+  @SuppressWarnings("unchecked") // JobConf returns a raw comparator.
+  public JobPlan(JobConf job, Options options, SortSettings sort) throws IOException {
+    this.job = job;
+    this.sort = sort;
+    comparator = job.getOutputKeyComparator();
+    SerializationFactory serializations = new SerializationFactory(job);
+    key = new RecordPart<>(job.getMapOutputKeyClass(), serializations);
+    value = new RecordPart<>(job.getMapOutputValueClass(), serializations);
+    layout = key.isPlainWritable() ? KeyOrders.layoutOf(key.type, comparator) : "";
+    learnsOrder = options.mayLearnOrder && layout.isEmpty() && key.isPlainWritable();
+    codec = CodecPlan.of(job);
+    boolean isEncrypted = job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false);
+    cipherSuite = isEncrypted ? job.get("hadoop.security.crypto.cipher.suite", "AES/CTR/NoPadding") : "";
+    if (isEncrypted && cipherSuite.isEmpty()) {
+      throw Options.invalid("hadoop.security.crypto.cipher.suite", "it is empty");
+    }
+  }
+
+  public boolean hasNativeOrder() {
+    return !layout.isEmpty();
+  }
+
+  /** Must run as the task's user, whose credentials hold the key for encryption. */
+  public NativeSettings nativeSettings(long bufferMb, boolean hasCombiner) throws IOException {
+    NativeSettings settings = new NativeSettings();
+    settings.partitions = job.getNumReduceTasks();
+    settings.poolBytes = bufferMb << 20;
+    settings.spillShare = sort.spillShare;
+    settings.mergeFactor = sort.mergeFactor;
+    settings.indexCacheBytes = sort.indexCacheBytes;
+    settings.parallel = Runtime.getRuntime().availableProcessors() > 1;
+    settings.layout = layout;
+    settings.hasCombiner = hasCombiner;
+    settings.codec = codec.name;
+    settings.codecParameter = codec.parameter;
+
+    long writeLimit = job.getLong("mapreduce.task.local-fs.write-limit.bytes", -1);
+    settings.writeLimitBytes = writeLimit < 0 ? Long.MAX_VALUE : writeLimit;
+    boolean isDiskLimited =
+        writeLimit >= 0 || job.getLong("mapreduce.job.local-fs.single-disk-limit.bytes", -1) >= 0;
+    settings.plainSpillBytes =
+        isDiskLimited ? 0 : Math.min(MOST_PLAIN_SPILL_BYTES, MOST_PLAIN_BUFFERFULS * ((long) sort.sortMb << 20));
+
+    int umask = FsPermission.getUMask(job).toShort();
+    settings.spillMode = 0600 | (0666 & ~umask);
+    settings.outputMode = (umask & SHUFFLE_MODE) == 0 ? settings.spillMode : SHUFFLE_MODE;
+
+    settings.cipherSuite = cipherSuite;
+    if (!cipherSuite.isEmpty()) {
+      settings.cipherKey = TokenCache.getEncryptedSpillKey(UserGroupInformation.getCurrentUser().getCredentials());
+      if (settings.cipherKey == null) {
+        throw new IOException("Intermediate data is to be encrypted, but the task has no key for it");
+      }
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,75 @@
+package io.spillway.task;
+
+import io.spillway.bridge.CombinerChannel;
+import io.spillway.plan.JobPlan;
+import java.io.IOException;
+import org.apache.hadoop.mapred.Counters;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.Task.CombinerRunner;
+import org.apache.hadoop.mapreduce.TaskCounter;
+
+/** Runs the job's combiner over one partition at a time, through Hadoop's own runner. */
+final class CombinerAdapter<K, V> {
+  private final CombinerRunner<K, V> runner;
+  private final Tally consumed;
+  private final JobCodeTurn turn;
+  private final CombinerInput input;
+  private final CombinerOutput<K, V> output;
+  private final Counters.Counter inputRecords;
+  private final Counters.Counter outputRecords;
+
+  /** The runner counts every record, and Hadoop's counters are slow. */
+  private static final class Tally extends Counters.Counter {
+    long count;
+
+    @Override
+    public void increment(long amount) {
+      count += amount;
+    }
+  }
+
+  /** Null if the job has no combiner. */
+  static <K, V> CombinerAdapter<K, V> of(MapOutputCollector.Context context, JobPlan<K, V> plan, JobCodeTurn turn)
+      throws IOException, ClassNotFoundException {
+    Tally consumed = new Tally();
+    CombinerRunner<K, V> runner =
+        CombinerRunner.create(plan.job, context.getMapTask().getTaskID(), consumed, context.getReporter(), null);
+    return runner == null ? null : new CombinerAdapter<>(runner, consumed, plan, turn, context.getReporter());
+  }
+
+  private CombinerAdapter(CombinerRunner<K, V> runner, Tally consumed, JobPlan<K, V> plan, JobCodeTurn turn, Reporter reporter)
+      throws IOException {
+    this.runner = runner;
+    this.consumed = consumed;
+    this.turn = turn;
+    input = new CombinerInput(turn);
+    output = new CombinerOutput<>(plan);
+    inputRecords = reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
+    outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
+  }
+
+  /** Returns the number of records written. */
+  long combine(CombinerChannel channel) throws IOException, InterruptedException, ClassNotFoundException {
+    turn.take();
+    try {
+      long consumedBefore = consumed.count;
+      long writtenBefore = output.records();
+      input.begin(channel);
+      output.begin(channel);
+      runner.combine(input, output);
+      output.end();
+      long written = output.records() - writtenBefore;
+      inputRecords.increment(consumed.count - consumedBefore);
+      outputRecords.increment(written);
+      return written;
+    } finally {
+      input.close();
+      turn.give();
+    }
+  }
+
+  long steps() {
+    return consumed.count + output.records();
+  }
+}

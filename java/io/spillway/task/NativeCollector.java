@@ -1,0 +1,103 @@
+package io.spillway.task;
+
+import io.spillway.bridge.NativeSettings;
+import io.spillway.bridge.NativeSorter;
+import io.spillway.bridge.Summary;
+import io.spillway.plan.JobPlan;
+import io.spillway.plan.Options;
+import java.io.IOException;
+import org.apache.hadoop.mapred.MapOutputCollector;
+
+/**
+ * Runs a task on the library. {@code collect} and {@code flush} take turns; {@code close} needs no
+ * turn, so that it can cancel them.
+ */
+public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
+  private final JobPlan<K, V> plan;
+  private final Options options;
+  private final Class<K> keyClass;
+  private final Class<V> valueClass;
+  private final int partitions;
+
+  private TaskReport report;
+  private NativeSorter sorter;
+  private MapStager<K, V> stager;
+  private Lifeline lifeline;
+  private boolean isFlushed;
+
+  public NativeCollector(JobPlan<K, V> plan, Options options) {
+    this.plan = plan;
+    this.options = options;
+    keyClass = plan.key.type;
+    valueClass = plan.value.type;
+    partitions = plan.job.getNumReduceTasks();
+  }
+
+  @Override
+  public synchronized void init(Context context) throws IOException, ClassNotFoundException {
+    report = new TaskReport(context, plan, options);
+    KeyTracer tracer = plan.learnsOrder ? new KeyTracer() : null;
+    Workers workers = new Workers();
+    TaskUpcalls upcalls = new TaskUpcalls(context, plan, report, workers, tracer);
+    NativeSettings settings = plan.nativeSettings(report.bufferMb, upcalls.hasCombiner());
+    sorter = NativeSorter.create(settings, upcalls);
+    try {
+      stager = new MapStager<>(plan, sorter, settings.poolBytes, report, tracer);
+      lifeline = new Lifeline(this, context.getReporter(), sorter, workers, stager, upcalls);
+      lifeline.start();
+    } catch (Throwable failure) {
+      sorter.close();
+      throw failure;
+    }
+    report.started();
+  }
+
+  @Override
+  public synchronized void collect(K key, V value, int partition) throws IOException {
+    if (key.getClass() != keyClass || value.getClass() != valueClass || partition < 0 || partition >= partitions) {
+      throw rejection(key, value, partition);
+    }
+    sorter.throwIfFailed();
+    stager.collect(key, value, partition);
+  }
+
+  @Override
+  public synchronized void flush() throws IOException {
+    if (isFlushed) {
+      return;
+    }
+    Summary summary;
+    try {
+      sorter.throwIfFailed();
+      stager.shipFinished();
+      summary = sorter.finish(stager.bufferfuls.callForCombiningAtMerge());
+      sorter.fail(new IOException("Spillway: the map output has already been flushed"));
+    } finally {
+      // After a failed flush MapTask may never call close.
+      close();
+    }
+    isFlushed = true;
+    report.finished(summary);
+  }
+
+  @Override
+  public void close() {
+    lifeline.release();
+  }
+
+  /** In the words of Hadoop's collector. */
+  private IOException rejection(K key, V value, int partition) {
+    if (key.getClass() != keyClass) {
+      return mismatch("key", keyClass, key);
+    }
+    if (value.getClass() != valueClass) {
+      return mismatch("value", valueClass, value);
+    }
+    return new IOException("Illegal partition for " + key + " (" + partition + ")");
+  }
+
+  private static IOException mismatch(String part, Class<?> expected, Object received) {
+    return new IOException(
+        "Type mismatch in " + part + " from map: expected " + expected.getName() + ", received " + received.getClass().getName());
+  }
+}

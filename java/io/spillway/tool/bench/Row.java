@@ -1,0 +1,44 @@
+package io.spillway.tool.bench;
+
+import io.spillway.tool.harness.Contender;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** The runs of one workload under each collector. */
+final class Row {
+  final String name;
+
+  /** Why a collector has no figures. */
+  final Map<Contender, String> excuses = new EnumMap<>(Contender.class);
+
+  private final Map<Contender, List<long[]>> runs = new EnumMap<>(Contender.class);
+
+  Row(String name) {
+    this.name = name;
+  }
+
+  /** A time counts only if the output is the same as in every other run. */
+  void add(Contender contender, long[] figures) throws IOException {
+    if (runs.values().stream().flatMap(List::stream).anyMatch(run -> run[Meter.DIGEST] != figures[Meter.DIGEST])) {
+      throw new IOException("its output differs from an earlier run's");
+    }
+    runs.computeIfAbsent(contender, absent -> new ArrayList<>()).add(figures);
+  }
+
+  boolean has(Contender contender) {
+    return runs.containsKey(contender) && !excuses.containsKey(contender);
+  }
+
+  double median(Contender contender, int figure) {
+    long[] sorted = runs.get(contender).stream().mapToLong(run -> run[figure]).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2.0;
+  }
+
+  /** How many times less than Hadoop's collector, or NaN. */
+  double ratio(Contender contender, int figure) {
+    return has(contender) && has(Contender.STOCK) ? median(Contender.STOCK, figure) / median(contender, figure) : Double.NaN;
+  }
+}

@@ -1,0 +1,110 @@
+package io.spillway.tool.bench;
+
+import static org.apache.hadoop.mapreduce.MRJobConfig.COMBINE_CLASS_ATTR;
+import static org.apache.hadoop.mapreduce.MRJobConfig.IO_SORT_MB;
+import static org.apache.hadoop.mapreduce.MRJobConfig.KEY_COMPARATOR;
+
+import io.spillway.plan.Options;
+import io.spillway.tool.bench.JobClasses.NewestFirst;
+import io.spillway.tool.bench.JobClasses.OldSum;
+import io.spillway.tool.bench.JobClasses.Pair;
+import io.spillway.tool.bench.JobClasses.Sum;
+import io.spillway.tool.bench.JobClasses.Visit;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.io.serializer.JavaSerialization;
+import org.apache.hadoop.io.serializer.JavaSerializationComparator;
+import org.apache.hadoop.io.serializer.WritableSerialization;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator;
+
+/** The benchmark's workloads, in groups. */
+public final class Workloads {
+  private static final long M = 1_000_000;
+
+  private Workloads() {}
+
+  /** Null if there is none. */
+  public static Workload named(String name) {
+    return groups().values().stream().flatMap(List::stream).filter(workload -> workload.name.equals(name)).findAny().orElse(null);
+  }
+
+  static Map<String, List<Workload>> groups() {
+    Map<String, List<Workload>> groups = new LinkedHashMap<>();
+    groups.put("main", main());
+    groups.put("paths", paths());
+    groups.put("awkward", awkward());
+    return groups;
+  }
+
+  private static List<Workload> main() {
+    return Arrays.asList(
+        tera("tera", 5 * M),
+        tera("tera-512", 3 * M).with(IO_SORT_MB, 512),
+        new Workload("tera-wide", 3 * M, 10_000, Records.tera()),
+        new Workload("longs", 15 * M, 256, Records.longs()),
+        new Workload("index", 12 * M, 16, Records.words(false)),
+        new Workload("urls", 4 * M, 32, Records.urls()),
+        new Workload("wordcount", 20 * M, 16, Records.words(true)).with(COMBINE_CLASS_ATTR, Sum.class),
+        new Workload("blobs", 2000, 16, Records.blobs()),
+        tera("tera-snappy", 5 * M).withCodec("SnappyCodec"),
+        tera("tera-lz4", 5 * M).withCodec("Lz4Codec"),
+        tera("tera-gzip", 3 * M / 2).withCodec("GzipCodec"),
+        rawPair("raw-pair"),
+        rawPair("raw-pair-general").with(Options.LEARN_ORDER, false),
+        objectKey("object-key"),
+        objectKey("object-key-general").with(Options.LEARN_ORDER, false),
+        tera("small", 10_000));
+  }
+
+  private static List<Workload> paths() {
+    return Arrays.asList(
+        new Workload("old-api", 10 * M, 16, Records.words(true)).with(job -> job.setCombinerClass(OldSum.class)),
+        new Workload("java-serialization", M / 2, 16, Records.javaStrings())
+            .with("io.serializations", WritableSerialization.class.getName() + "," + JavaSerialization.class.getName())
+            .with(KEY_COMPARATOR, JavaSerializationComparator.class),
+        new Workload("avro", 2 * M, 16, Records.keyed("org.apache.avro.mapred.AvroKey", () -> AvroKeys.strings()))
+            .with(job -> AvroKeys.configure(job)),
+        new Workload("streaming-comparator", 2 * M, 16, Records.fields())
+            .with(KEY_COMPARATOR, KeyFieldBasedComparator.class)
+            .with(KeyFieldBasedComparator.COMPARATOR_OPTIONS, "-k2,2nr"),
+        tera("zstd", 2 * M).withCodec("ZStandardCodec"),
+        tera("default-codec", M).withCodec("DefaultCodec"),
+        tera("java-codec", M / 4).withCodec("BZip2Codec").with(IO_SORT_MB, 16),
+        tera("encrypted", 3 * M).with(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true),
+        new Workload("idle-combiner", 8 * M, 16, Records.distinctCounts()).with(COMBINE_CLASS_ATTR, Sum.class),
+        tera("four-threads", 3 * M).withThreads(4),
+        tera("sort-mb-1", M).with(IO_SORT_MB, 1),
+        tera("sort-mb-2048", 5 * M).with(IO_SORT_MB, 2048),
+        tera("default-container", 5 * M).with(MRConfig.FRAMEWORK_NAME, MRConfig.YARN_FRAMEWORK_NAME));
+  }
+
+  private static List<Workload> awkward() {
+    Records.Choice random = (dice, number) -> dice.nextLong();
+    return Arrays.asList(
+        new Workload("sorted", 5 * M, 64, Records.tera((dice, number) -> number, 0, 0)),
+        new Workload("reversed", 5 * M, 64, Records.tera((dice, number) -> ~number, 0, 0)),
+        new Workload("equal-keys", 5 * M, 64, Records.tera((dice, number) -> 7, 0, 0)),
+        new Workload("two-keys", 5 * M, 64, Records.tera((dice, number) -> dice.below(2), 0, 0)),
+        new Workload("long-prefix", M / 2, 64, Records.tera(random, 1000, 0)),
+        new Workload("one-partition", 5 * M, 1, Records.tera()),
+        new Workload("skewed", 5 * M, 64, Records.tera(random, 0, 90)),
+        new Workload("many-partitions", 2 * M, 100_000, Records.tera()),
+        new Workload("empty-values", 15 * M, 64, Records.intsWithoutValues()));
+  }
+
+  private static Workload tera(String name, long records) {
+    return new Workload(name, records, 64, Records.tera());
+  }
+
+  private static Workload rawPair(String name) {
+    return new Workload(name, 10 * M, 32, Pair.records()).with(KEY_COMPARATOR, NewestFirst.class);
+  }
+
+  private static Workload objectKey(String name) {
+    return new Workload(name, 3 * M, 32, Visit.records());
+  }
+}

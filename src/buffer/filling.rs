@@ -1,0 +1,151 @@
+//! A buffer while records arrive.
+//!
+//! A batch is records end to end, and a partition number for each. A large record arrives in
+//! pieces and its header last, so `PADDING` fills what the header leaves of the room kept for it.
+
+use super::Entry;
+use super::placed::{Placed, Slot};
+use crate::error::{Error, Result};
+use crate::key::{Depth, Key, Layout};
+use crate::memory::{Lease, prefetch};
+use crate::record::{Frame, MAX_HEADER_LEN};
+use crate::stream::Source;
+
+/// No header starts with it: as a vint it is -1.
+const PADDING: u8 = 0xFF;
+const BOOKKEEPING_LEN: usize = size_of::<Entry>() + size_of::<u32>();
+/// For aligning the parts of a placed buffer.
+const SLACK: usize = 256;
+
+pub struct Buffer {
+    lease: Lease,
+    records_len: usize,
+    /// What has arrived of a large record, after the room for its header.
+    open_len: usize,
+    count: usize,
+    slots: Vec<Slot>,
+}
+
+impl Buffer {
+    /// The room that `count` records of `len` bytes in all take.
+    pub fn cost(len: usize, count: usize) -> usize {
+        len + count * BOOKKEEPING_LEN
+    }
+
+    /// The lease that gives this much room.
+    pub fn lease_len(room: usize) -> usize {
+        room + SLACK
+    }
+
+    pub fn new(lease: Lease, partitions: usize) -> Self {
+        Self { lease, records_len: 0, open_len: 0, count: 0, slots: vec![Slot::default(); partitions] }
+    }
+
+    pub fn room(&self) -> usize {
+        let used = Self::cost(self.records_len + self.open_len, self.count);
+        self.lease.len().saturating_sub(Self::lease_len(used))
+    }
+
+    pub fn record_count(&self) -> usize {
+        self.count
+    }
+
+    /// There must be room, and no open record.
+    pub fn append(&mut self, records: &mut dyn Source, len: usize, partitions: &[u32]) -> Result<()> {
+        assert!(Self::cost(len, partitions.len()) <= self.room() && self.open_len == 0);
+        records.read_fully(&mut self.lease[self.records_len..][..len])?;
+        self.commit(len, partitions)
+    }
+
+    /// There must be room for a record of `MAX_HEADER_LEN + len` bytes.
+    pub fn extend_open(&mut self, piece: &mut dyn Source, len: usize) -> Result<()> {
+        assert!(Self::cost(MAX_HEADER_LEN + len, 1) <= self.room());
+        let start = self.records_len + MAX_HEADER_LEN + self.open_len;
+        self.open_len += piece.read_fully(&mut self.lease[start..][..len])?;
+        Ok(())
+    }
+
+    /// Gives up the open record, and returns what had arrived of it.
+    pub fn take_open(&mut self) -> &[u8] {
+        let len = std::mem::take(&mut self.open_len);
+        self.lease.get(self.records_len + MAX_HEADER_LEN..).map_or(&[], |open| &open[..len])
+    }
+
+    pub fn close_open(&mut self, header: &[u8], partition: u32) -> Result<()> {
+        let kept = &mut self.lease[self.records_len..][..MAX_HEADER_LEN];
+        kept.fill(PADDING);
+        kept[MAX_HEADER_LEN - header.len()..].copy_from_slice(header);
+        let len = MAX_HEADER_LEN + std::mem::take(&mut self.open_len);
+        self.commit(len, &[partition])
+    }
+
+    fn commit(&mut self, len: usize, partitions: &[u32]) -> Result<()> {
+        let numbers: &mut [u32] = bytemuck::cast_slice_mut(&mut self.lease);
+        for (number, &partition) in numbers.iter_mut().rev().skip(self.count).zip(partitions) {
+            *number = partition;
+            let slot = self.slots.get_mut(partition as usize).ok_or_else(malformed)?;
+            slot.end += 1;
+        }
+        self.records_len += len;
+        self.count += partitions.len();
+        Ok(())
+    }
+
+    /// About `wanted` keys, spread evenly over the records.
+    pub fn sample(&self, wanted: usize) -> Vec<&[u8]> {
+        let records = &self.lease[..self.records_len];
+        let mut offset = 0;
+        let keys = std::iter::from_fn(|| {
+            let (start, frame) = next_record(records, offset)?;
+            offset = start + frame.end;
+            Some(&records[start..][frame.key()])
+        });
+        keys.step_by((self.count / wanted).max(1)).collect()
+    }
+
+    /// Makes an entry for each record, among those of its partition, with the key's first word.
+    pub fn place(self, layout: Option<&Layout>) -> Result<Placed> {
+        let Self { mut lease, records_len, count, mut slots, .. } = self;
+        let records_lease = lease.take(records_len);
+        let mut entries_lease = lease.take(count * size_of::<Entry>());
+        let records = &records_lease[..records_len];
+        let entries: &mut [Entry] = bytemuck::cast_slice_mut(&mut entries_lease);
+        let numbers: &[u32] = bytemuck::cast_slice(&lease);
+
+        let mut start = 0;
+        for slot in &mut slots {
+            start += std::mem::replace(&mut slot.end, start);
+        }
+        let mut offset = 0;
+        for &partition in numbers.iter().rev().take(count) {
+            prefetch(records, offset + 1024);
+            let (start, frame) = next_record(records, offset).ok_or_else(malformed)?;
+            let key = Key::at_start_of(&records[start + frame.key_start..], frame.key_len());
+            let word = layout.map_or(0, |layout| layout.word(key, Depth::default()));
+            let slot = &mut slots[partition as usize];
+            entries[slot.end] = Entry::new(word, start, frame.end);
+            slot.end += 1;
+            slot.bytes += frame.end as u64;
+            offset = start + frame.end;
+        }
+        if offset != records_len {
+            return Err(malformed());
+        }
+        Ok(Placed::new(records_lease, entries_lease, lease, slots))
+    }
+}
+
+/// The start and frame of the first record from `offset` on, if all of it is there.
+#[inline(always)]
+fn next_record(records: &[u8], mut offset: usize) -> Option<(usize, Frame)> {
+    while *records.get(offset)? == PADDING {
+        offset += 1;
+    }
+    let frame = Frame::parse(&records[offset..])?;
+    (frame.end <= records.len() - offset).then_some((offset, frame))
+}
+
+#[cold]
+fn malformed() -> Error {
+    Error::invalid("a batch of records is malformed")
+}

@@ -1,0 +1,84 @@
+//! One thread's part of a drain: consecutive partitions, from one run to one writer.
+
+use std::ops::Range;
+
+use super::Combine;
+use crate::error::Result;
+use crate::ifile::{SegmentWriter, StoredWriter};
+use crate::profile::Profile;
+use crate::run::Run;
+use crate::spill::Written;
+use crate::stream::{Sink, Source};
+use crate::task::Pulse;
+
+const BYTES_PER_BEAT: u64 = 1 << 20;
+const PARTITIONS_PER_BEAT: usize = 256;
+
+pub struct Lane<'a> {
+    run: Box<dyn Run + 'a>,
+    partitions: Range<usize>,
+    pulse: &'a Pulse<'a>,
+    since_beat: u64,
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(run: Box<dyn Run + 'a>, partitions: Range<usize>, pulse: &'a Pulse) -> Self {
+        Self { run, partitions, pulse, since_beat: 0 }
+    }
+
+    /// Only records that a combiner wrote are counted. The writer is returned to append with.
+    pub fn write(mut self, mut writer: SegmentWriter, combine: Combine) -> Result<(Written, StoredWriter)> {
+        let settings = &self.pulse.task.settings;
+        let index = Vec::with_capacity(self.partitions.len());
+        let mut written = Written { index, records: 0, profile: Profile::default() };
+        for partition in self.partitions.clone() {
+            let has_records = self.open(partition)?;
+            writer.begin()?;
+            match &settings.combiner {
+                Some(combiner) if combine == Combine::All || (combine == Combine::NonEmpty && has_records) => {
+                    written.records += combiner.combine(&mut self, &mut writer)?;
+                    // A combiner may stop early, but what it did read must pass its checksum.
+                    self.skip_rest()?;
+                    self.beat()?;
+                }
+                _ => writer.copy_from(&mut self)?,
+            }
+            written.profile.add(partition, settings.partitions, writer.records_len());
+            written.index.push(writer.end()?);
+        }
+        Ok((written, writer.finish()?))
+    }
+
+    /// Reads everything and keeps nothing.
+    pub fn discard(mut self) -> Result<()> {
+        self.partitions.clone().try_for_each(|partition| self.open(partition).and_then(|_| self.skip_rest()))
+    }
+
+    fn open(&mut self, partition: usize) -> Result<bool> {
+        if partition.is_multiple_of(PARTITIONS_PER_BEAT) {
+            self.beat()?;
+        }
+        self.run.open(partition)
+    }
+
+    fn skip_rest(&mut self) -> Result<()> {
+        let mut skipped = [0; 4096];
+        while self.read(&mut skipped)? > 0 {}
+        Ok(())
+    }
+
+    fn beat(&mut self) -> Result<()> {
+        self.pulse.beat(std::mem::take(&mut self.since_beat))
+    }
+}
+
+impl Source for Lane<'_> {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let count = self.run.read(out)?;
+        self.since_beat += count as u64;
+        if self.since_beat >= BYTES_PER_BEAT {
+            self.beat()?;
+        }
+        Ok(count)
+    }
+}

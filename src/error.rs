@@ -1,0 +1,51 @@
+//! The one error type. It is `Clone` because the first failure is reported again and again.
+
+use std::any::Any;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {operation} {}: {cause}", path.display())]
+    Io { operation: &'static str, path: PathBuf, cause: Arc<io::Error> },
+    #[error("cannot map {bytes} bytes of memory: {cause}")]
+    Memory { bytes: usize, cause: Arc<io::Error> },
+    /// The host, or the job's own code, failed. `cause` is the host's account of it.
+    #[error("{operation} failed")]
+    Host { operation: &'static str, cause: Arc<dyn Any + Send + Sync> },
+    #[error("{0}")]
+    Invalid(String),
+    /// The job's comparator rejected a learned order. Recovery handles this one.
+    #[error("the job's comparator disagreed with the learned order")]
+    Disorder,
+    #[error("the collector was closed")]
+    Cancelled,
+    #[error("native code panicked: {0}")]
+    Panic(String),
+}
+
+impl Error {
+    pub fn io(operation: &'static str, path: &Path, cause: io::Error) -> Self {
+        Self::Io { operation, path: path.to_owned(), cause: Arc::new(cause) }
+    }
+
+    pub fn corrupt(path: &Path, finding: &str) -> Self {
+        Self::io("read", path, io::Error::new(io::ErrorKind::InvalidData, finding))
+    }
+
+    pub fn invalid(message: impl ToString) -> Self {
+        Self::Invalid(message.to_string())
+    }
+}
+
+/// Runs `work`, and turns a panic into an error.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+        Err(Error::Panic(text.unwrap_or("no message").to_owned()))
+    })
+}

@@ -1,0 +1,8 @@
+//! Off-heap memory: one mapping, leased out in pieces.
+
+mod pool;
+#[allow(unsafe_code)]
+mod region;
+
+pub use pool::{Lease, Pool};
+pub use region::prefetch;

@@ -1,0 +1,54 @@
+//! The merge by the job's comparator. Only keys go to it; values stay here.
+
+use super::Picker;
+use crate::comparator::Comparator;
+use crate::error::Result;
+use crate::run::{Cursor, Run};
+use crate::stream::Source;
+
+pub struct ComparatorMerge<'a> {
+    comparator: &'a dyn Comparator,
+    inputs: Vec<Cursor<'a>>,
+    picker: Picker,
+    /// The first of the picker's picks that is not yet copied whole.
+    next_pick: usize,
+}
+
+impl<'a> ComparatorMerge<'a> {
+    pub fn new(comparator: &'a dyn Comparator, inputs: Vec<Cursor<'a>>) -> Self {
+        Self { comparator, inputs, picker: Picker::default(), next_pick: 0 }
+    }
+
+    fn pick(&mut self) -> Result<bool> {
+        self.next_pick = 0;
+        self.picker.pick(self.comparator, self.inputs.len(), |input, share| {
+            self.inputs[input].peek_keys(|key| share.offer(key))
+        })?;
+        Ok(!self.picker.picks().is_empty())
+    }
+}
+
+impl Run for ComparatorMerge<'_> {
+    fn open(&mut self, partition: usize) -> Result<bool> {
+        for cursor in &mut self.inputs {
+            cursor.open(partition)?;
+        }
+        self.pick()
+    }
+}
+
+impl Source for ComparatorMerge<'_> {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while self.next_pick < self.picker.picks().len() || self.pick()? {
+            let cursor = &mut self.inputs[self.picker.picks()[self.next_pick] as usize];
+            filled += cursor.read(&mut out[filled..])?;
+            if cursor.has_record() {
+                break;
+            }
+            cursor.advance()?;
+            self.next_pick += 1;
+        }
+        Ok(filled)
+    }
+}

@@ -1,0 +1,11 @@
+//! Merging runs into one. An input that is out of order, as a combiner's output may be, loses
+//! nothing: a merge only ever takes the least of its inputs' next records.
+
+mod by_comparator;
+mod by_layout;
+mod loser_tree;
+mod picker;
+
+pub use by_comparator::ComparatorMerge;
+pub use by_layout::LayoutMerge;
+pub use picker::Picker;

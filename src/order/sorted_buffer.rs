@@ -1,0 +1,71 @@
+//! A buffer as a run: sort a partition's entries, then gather its records.
+
+use std::ops::Range;
+
+use crate::buffer::{PREFETCH_DISTANCE, Partitions};
+use crate::error::Result;
+use crate::key::Layout;
+use crate::record::copy_at_least;
+use crate::run::Run;
+use crate::sort::{LayoutSorter, sort_by_comparator};
+use crate::stream::Source;
+use crate::task::Pulse;
+
+pub struct SortedBuffer<'a> {
+    partitions: Partitions<'a>,
+    /// `None` sorts by the job's comparator.
+    sorter: Option<LayoutSorter<'a>>,
+    pulse: &'a Pulse<'a>,
+    unread: Range<usize>,
+    /// The bytes of a record that the last read had no room for.
+    carried: Range<usize>,
+}
+
+impl<'a> SortedBuffer<'a> {
+    pub fn new(partitions: Partitions<'a>, layout: Option<&'a Layout>, pulse: &'a Pulse) -> Self {
+        Self { partitions, sorter: layout.map(LayoutSorter::new), pulse, unread: 0..0, carried: 0..0 }
+    }
+}
+
+impl Run for SortedBuffer<'_> {
+    fn open(&mut self, partition: usize) -> Result<bool> {
+        self.unread = self.partitions.range(partition);
+        self.carried = 0..0;
+        let Partitions { records, entries, scratch, is_sorted, .. } = &mut self.partitions;
+        if self.unread.len() > 1 && !*is_sorted {
+            let entries = &mut entries[self.unread.clone()];
+            let (task, beat) = (self.pulse.task, || self.pulse.beat(0));
+            task.stats.sort_nanos.time(|| match &mut self.sorter {
+                Some(sorter) => sorter.sort(records, entries, scratch, &beat),
+                None => sort_by_comparator(&*task.settings.comparator, records, entries, &beat),
+            })?;
+        }
+        Ok(!self.unread.is_empty())
+    }
+}
+
+impl Source for SortedBuffer<'_> {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let (records, entries) = (self.partitions.records, &*self.partitions.entries);
+        let mut filled = 0;
+        if self.carried.is_empty() {
+            let mut unread = self.unread.clone();
+            for index in unread.by_ref() {
+                if let Some(ahead) = entries.get(index + PREFETCH_DISTANCE) {
+                    ahead.prefetch(records);
+                }
+                let span = entries[index].span(records);
+                if span.len() > out.len() - filled {
+                    self.carried = span;
+                    break;
+                }
+                copy_at_least(&records[span.start..], &mut out[filled..], span.len());
+                filled += span.len();
+            }
+            self.unread = unread;
+        }
+        let count = (&records[self.carried.clone()]).read(&mut out[filled..])?;
+        self.carried.start += count;
+        Ok(filled + count)
+    }
+}

@@ -1,0 +1,98 @@
+//! The sort by the job's comparator: it sorts one window of keys at a time, and then merges them.
+//!
+//! Such entries need no words, so each step writes its result into the words and then copies
+//! those to the places. That is all the scratch it needs.
+
+use std::ops::Range;
+
+use super::Beat;
+use crate::buffer::{Entry, PREFETCH_DISTANCE};
+use crate::comparator::{Comparator, KeyWindow};
+use crate::error::Result;
+use crate::merge::Picker;
+
+const FAN_IN: usize = 64;
+
+pub fn sort_by_comparator(comparator: &dyn Comparator, records: &[u8], entries: &mut [Entry], beat: Beat) -> Result<()> {
+    let mut runs = sort_windows(comparator, records, entries, beat)?;
+    while runs.len() > 1 {
+        let groups = runs.chunks_mut(FAN_IN);
+        runs = groups.map(|group| merge(comparator, records, entries, group, beat)).collect::<Result<_>>()?;
+    }
+    Ok(())
+}
+
+fn sort_windows(comparator: &dyn Comparator, records: &[u8], entries: &mut [Entry], beat: Beat) -> Result<Vec<Range<usize>>> {
+    let (mut runs, mut window, mut order) = (Vec::new(), KeyWindow::default(), Vec::new());
+    let mut start = 0;
+    while start < entries.len() {
+        window.clear();
+        for key in keys(records, &entries[start..]) {
+            window.push(key)?;
+            if window.is_full() {
+                break;
+            }
+        }
+        let run = start..start + window.key_count();
+        if run.len() > 1 {
+            order.resize(run.len(), 0);
+            comparator.sort(&window, &mut order)?;
+            let sorted = &mut entries[run.clone()];
+            for (index, &from) in order.iter().enumerate() {
+                sorted[index].word = sorted[from as usize].place;
+            }
+            adopt_words(sorted);
+            beat()?;
+        }
+        start = run.end;
+        runs.push(run);
+    }
+    Ok(runs)
+}
+
+/// Merges adjacent runs, and returns the range that they make up.
+fn merge(
+    comparator: &dyn Comparator,
+    records: &[u8],
+    entries: &mut [Entry],
+    runs: &mut [Range<usize>],
+    beat: Beat,
+) -> Result<Range<usize>> {
+    let merged = runs[0].start..runs[runs.len() - 1].end;
+    if runs.len() == 1 {
+        return Ok(merged);
+    }
+    let mut picker = Picker::default();
+    let mut next = merged.start;
+    while next < merged.end {
+        picker.pick(comparator, runs.len(), |run, share| {
+            for key in keys(records, &entries[runs[run].clone()]) {
+                if !share.offer(key)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })?;
+        for &run in picker.picks() {
+            let from = runs[run as usize].next().expect("only offered keys are picked");
+            entries[next].word = entries[from].place;
+            next += 1;
+        }
+        beat()?;
+    }
+    adopt_words(&mut entries[merged.clone()]);
+    Ok(merged)
+}
+
+fn keys<'a>(records: &'a [u8], entries: &'a [Entry]) -> impl Iterator<Item = &'a [u8]> {
+    entries.iter().enumerate().map(|(index, entry)| {
+        if let Some(ahead) = entries.get(index + PREFETCH_DISTANCE) {
+            ahead.prefetch(records);
+        }
+        entry.key(records).as_slice()
+    })
+}
+
+fn adopt_words(entries: &mut [Entry]) {
+    entries.iter_mut().for_each(|entry| entry.place = entry.word);
+}

@@ -1,0 +1,149 @@
+//! Every file goes through `Storage`, so that tests can make any call fail.
+
+use std::fs;
+use std::io;
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+
+pub trait Storage: Send + Sync {
+    /// Creates or empties a file, and gives it exactly the permissions `mode`.
+    fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>>;
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Handle>>;
+    fn remove(&self, path: &Path) -> io::Result<()>;
+    /// How many files one merge may hold open.
+    fn open_file_budget(&self) -> usize;
+}
+
+/// Either call may transfer fewer bytes than asked.
+pub trait Handle: Send + Sync {
+    fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<usize>;
+    fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<usize>;
+}
+
+pub struct LocalDisk;
+
+impl Storage for LocalDisk {
+    fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>> {
+        let file = fs::File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
+        file.set_permissions(fs::Permissions::from_mode(mode))?;
+        Ok(Box::new(file))
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Handle>> {
+        Ok(Box::new(fs::File::open(path)?))
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    #[allow(unsafe_code)]
+    fn open_file_budget(&self) -> usize {
+        // SAFETY: sysconf has no preconditions.
+        let limit = unsafe { libc::sysconf(libc::_SC_OPEN_MAX) };
+        // The rest is the JVM's, which holds a descriptor for each jar.
+        usize::try_from(limit).map_or(usize::MAX, |limit| limit / 8)
+    }
+}
+
+impl Handle for fs::File {
+    fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<usize> {
+        FileExt::read_at(self, bytes, offset)
+    }
+
+    fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<usize> {
+        FileExt::write_at(self, bytes, offset)
+    }
+}
+
+/// A file of ours, which is removed when this is dropped unless it was kept.
+pub struct OwnedFile {
+    storage: Arc<dyn Storage>,
+    path: PathBuf,
+    kept: bool,
+}
+
+impl OwnedFile {
+    pub fn create(storage: &Arc<dyn Storage>, path: PathBuf, mode: u32) -> Result<(Self, OpenFile)> {
+        let owned = Self { storage: Arc::clone(storage), path, kept: false };
+        let open = owned.opened("create", storage.create(&owned.path, mode))?;
+        Ok((owned, open))
+    }
+
+    pub fn open(&self) -> Result<OpenFile> {
+        self.opened("open", self.storage.open(&self.path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn keep(mut self) {
+        self.kept = true;
+    }
+
+    fn opened(&self, operation: &'static str, handle: io::Result<Box<dyn Handle>>) -> Result<OpenFile> {
+        let handle = handle.map_err(|cause| Error::io(operation, &self.path, cause))?;
+        Ok(OpenFile { handle: handle.into(), path: self.path.as_path().into() })
+    }
+}
+
+impl Drop for OwnedFile {
+    fn drop(&mut self) {
+        if !self.kept
+            && let Err(cause) = self.storage.remove(&self.path)
+            && cause.kind() != io::ErrorKind::NotFound
+        {
+            log::warn!("{}", Error::io("remove", &self.path, cause));
+        }
+    }
+}
+
+/// An open file whose transfers are whole and whose errors name it. Clones share a descriptor.
+#[derive(Clone)]
+pub struct OpenFile {
+    handle: Arc<dyn Handle>,
+    path: Arc<Path>,
+}
+
+impl OpenFile {
+    pub fn read_exact_at(&self, bytes: &mut [u8], offset: u64) -> Result<()> {
+        let stalled = (io::ErrorKind::UnexpectedEof, "the file is truncated");
+        self.transfer("read", bytes.len(), stalled, |done| {
+            self.handle.read_at(&mut bytes[done..], offset + done as u64)
+        })
+    }
+
+    pub fn write_all_at(&self, bytes: &[u8], offset: u64) -> Result<()> {
+        let stalled = (io::ErrorKind::WriteZero, "the disk accepts no more bytes");
+        self.transfer("write", bytes.len(), stalled, |done| {
+            self.handle.write_at(&bytes[done..], offset + done as u64)
+        })
+    }
+
+    pub fn corrupt(&self, finding: &str) -> Error {
+        Error::corrupt(&self.path, finding)
+    }
+
+    fn transfer(
+        &self,
+        operation: &'static str,
+        len: usize,
+        (kind, stalled): (io::ErrorKind, &str),
+        mut step: impl FnMut(usize) -> io::Result<usize>,
+    ) -> Result<()> {
+        let mut done = 0;
+        while done < len {
+            match step(done) {
+                Ok(0) => return Err(Error::io(operation, &self.path, io::Error::new(kind, stalled))),
+                Ok(count) => done += count,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(Error::io(operation, &self.path, cause)),
+            }
+        }
+        Ok(())
+    }
+}
