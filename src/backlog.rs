@@ -77,9 +77,14 @@ impl Backlog {
 
     /// Writes `file.out` and its index, and returns the former's length. `None` means that a guess
     /// turned out wrong: the backlog then holds every record, and wants `take_unsorted` fed back.
-    pub fn write_output(&mut self, mut last: Option<Placed>, combine_at_merge: bool) -> Result<Option<u64>> {
+    pub fn write_output(
+        &mut self,
+        mut last: Option<Placed>,
+        combine_at_merge: bool,
+    ) -> Result<Option<u64>> {
         loop {
-            let has_unsorted = !self.order.is_guess() && self.spills.iter().any(|spill| spill.is_guessed);
+            let has_unsorted =
+                !self.order.is_guess() && self.spills.iter().any(|spill| spill.is_guessed);
             let must_spill = has_unsorted
                 || self.task.settings.combiner.is_some()
                 || self.spills.len() >= self.fan_in(self.task.pool.available())
@@ -110,13 +115,18 @@ impl Backlog {
     }
 
     fn drop_guess(&mut self, buffer: Option<&mut Placed>) {
-        log::info!("Dropped the order {}: the job's comparator disagreed, and takes over", self.order);
+        log::info!(
+            "Dropped the order {}: the job's comparator disagreed, and takes over",
+            self.order
+        );
         self.order = Order::Comparator;
         buffer.into_iter().for_each(|buffer| buffer.is_sorted = false);
     }
 
     fn fan_in(&self, read_space: usize) -> usize {
-        let limit = MOST_FAN_IN.min(self.task.settings.merge_factor).min(self.task.storage.open_file_budget());
+        let limit = MOST_FAN_IN
+            .min(self.task.settings.merge_factor)
+            .min(self.task.storage.open_file_budget());
         (read_space / Spill::least_read_space(&self.spills)).min(limit).max(2)
     }
 
@@ -141,19 +151,33 @@ impl Backlog {
         stats.merge_nanos.time(|| self.write_spill(inputs, Combine::None, true))
     }
 
-    fn write_spill(&mut self, inputs: Inputs, combine: Combine, may_use_two_lanes: bool) -> Result<()> {
+    fn write_spill(
+        &mut self,
+        inputs: Inputs,
+        combine: Combine,
+        may_use_two_lanes: bool,
+    ) -> Result<()> {
         let task = &*self.task;
         let size = self.size_hint(&inputs);
         let is_compressed = task.settings.codec.is_some()
             && task.stats.bytes_written.get() + size > task.settings.plain_spill_len;
         let codec = is_compressed.then_some(SPILL_CODEC);
-        let drain = Drain { task, order: &self.order, combine, codec: codec.as_ref(), is_output: false, may_use_two_lanes };
+        let drain = Drain {
+            task,
+            order: &self.order,
+            combine,
+            codec: codec.as_ref(),
+            is_output: false,
+            may_use_two_lanes,
+        };
         let is_guessed = (self.order.is_guess() && !drain.combines())
             || inputs.spills.iter().any(|spill| spill.is_guessed);
 
         let (owned, file) = task.create_spill_file(size)?;
         let mut spill = Spill::new(owned, drain.write(inputs, &file)?, is_compressed, is_guessed);
-        if self.spills.iter().map(Spill::cached_index_len).sum::<usize>() >= task.settings.index_cache_len {
+        if self.spills.iter().map(Spill::cached_index_len).sum::<usize>()
+            >= task.settings.index_cache_len
+        {
             spill.move_index_to_file(task)?;
         }
         task.stats.spilled_records.add(spill.records);
@@ -170,13 +194,22 @@ impl Backlog {
             (false, false) => Combine::None,
         };
         let codec = task.settings.codec.as_ref();
-        let drain = Drain { task, order: &self.order, combine, codec, is_output: true, may_use_two_lanes: true };
+        let drain = Drain {
+            task,
+            order: &self.order,
+            combine,
+            codec,
+            is_output: true,
+            may_use_two_lanes: true,
+        };
         let inputs = Inputs { buffer, spills: &self.spills, read_space: task.pool.available() };
 
         let [data_path, index_path] = task.host.output_paths(self.size_hint(&inputs))?;
-        let (data, data_file) = OwnedFile::create(&task.storage, data_path, task.settings.output_mode)?;
+        let (data, data_file) =
+            OwnedFile::create(&task.storage, data_path, task.settings.output_mode)?;
         let written = task.stats.merge_nanos.time(|| drain.write(inputs, &data_file))?;
-        let (index, index_file) = OwnedFile::create(&task.storage, index_path, task.settings.output_mode)?;
+        let (index, index_file) =
+            OwnedFile::create(&task.storage, index_path, task.settings.output_mode)?;
         index::write(&index_file, &written.index)?;
         task.report(1.0)?;
 

@@ -43,12 +43,20 @@ impl Collector {
 
     /// Takes the next `len` bytes of the key and value of a record too large for a batch, which
     /// will have at least `least_total` in all.
-    pub fn append_piece(&self, piece: &mut dyn Source, len: usize, least_total: usize) -> Result<()> {
+    pub fn append_piece(
+        &self,
+        piece: &mut dyn Source,
+        len: usize,
+        least_total: usize,
+    ) -> Result<()> {
         self.with_intake(|intake| intake.append_piece(piece, len, least_total))
     }
 
     pub fn end_pieces(&self, partition: u32, key_len: usize, value_len: usize) -> Result<()> {
-        self.task.stats.buffered_bytes.add(Buffer::cost(MAX_HEADER_LEN + key_len + value_len, 1) as u64);
+        self.task
+            .stats
+            .buffered_bytes
+            .add(Buffer::cost(MAX_HEADER_LEN + key_len + value_len, 1) as u64);
         self.with_intake(|intake| intake.end_pieces(partition, key_len, value_len))
     }
 
@@ -93,9 +101,11 @@ impl Collector {
     fn with_intake<T>(&self, call: impl FnOnce(&mut Intake) -> Result<T>) -> Result<T> {
         let taken = self.slot().take();
         let result = self.task.check().and_then(|()| {
-            let mut intake = taken.ok_or_else(|| Error::invalid("the collector is already in use"))?;
+            let mut intake =
+                taken.ok_or_else(|| Error::invalid("the collector is already in use"))?;
             // The failure is recorded before the intake goes, so that workers stop for its sake.
-            let result = catch_panic(|| call(&mut intake)).map_err(|error| self.task.fail(error))?;
+            let result =
+                catch_panic(|| call(&mut intake)).map_err(|error| self.task.fail(error))?;
             *self.slot() = Some(intake);
             Ok(result)
         });

@@ -42,5 +42,9 @@ pub struct Progress {
 pub trait Combiner: Send + Sync {
     /// Combines one partition, and says how many records it wrote. It may write from any thread
     /// until it returns, and need not read all of `input`.
-    fn combine(&self, input: &mut (dyn Source + Send), output: &mut (dyn Sink + Send)) -> Result<u64>;
+    fn combine(
+        &self,
+        input: &mut (dyn Source + Send),
+        output: &mut (dyn Sink + Send),
+    ) -> Result<u64>;
 }

@@ -61,18 +61,30 @@ impl Intake {
     }
 
     /// Takes `len` bytes of whole records.
-    pub fn append(&mut self, records: &mut dyn Source, len: usize, partitions: &[u32]) -> Result<()> {
+    pub fn append(
+        &mut self,
+        records: &mut dyn Source,
+        len: usize,
+        partitions: &[u32],
+    ) -> Result<()> {
         self.buffer_with_room(Buffer::cost(len, partitions.len()))?.append(records, len, partitions)
     }
 
     /// Takes the next `len` bytes of a large record's key and value, which will have at least
     /// `least_total` in all.
-    pub fn append_piece(&mut self, piece: &mut dyn Source, len: usize, least_total: usize) -> Result<()> {
+    pub fn append_piece(
+        &mut self,
+        piece: &mut dyn Source,
+        len: usize,
+        least_total: usize,
+    ) -> Result<()> {
         let cost = |len| Buffer::cost(MAX_HEADER_LEN + len, 1);
         if self.large.is_none() {
             let most_room = self.next_buffer_len().saturating_sub(Buffer::lease_len(0));
             if cost(least_total) <= most_room {
-                self.buffer_with_room(cost(least_total).max(self.last_large_len.min(most_room / 4)))?;
+                self.buffer_with_room(
+                    cost(least_total).max(self.last_large_len.min(most_room / 4)),
+                )?;
             }
             self.large = Some(Large::InBuffer);
         }
@@ -129,7 +141,9 @@ impl Intake {
     fn take_backlog(&mut self) -> Result<Backlog> {
         match std::mem::replace(&mut self.backlog, Whereabouts::Lost) {
             Whereabouts::Here(backlog) => Ok(backlog),
-            Whereabouts::WithWorker(result) => self.task.stats.wait_nanos.time(|| self.task.wait_for(&result)),
+            Whereabouts::WithWorker(result) => {
+                self.task.stats.wait_nanos.time(|| self.task.wait_for(&result))
+            }
             Whereabouts::Lost => Err(Error::Cancelled),
         }
     }
@@ -157,14 +171,16 @@ impl Intake {
             let backlog = self.take_backlog()?;
             self.resume(backlog);
         }
-        let lease = (self.task.pool.lease_up_to(wanted).filter(|lease| lease.len() >= least_len))
-            .ok_or_else(|| Error::invalid("a batch of records is larger than the buffer"))?;
+        let lease =
+            (self.task.pool.lease_up_to(wanted).filter(|lease| lease.len() >= least_len))
+                .ok_or_else(|| Error::invalid("a batch of records is larger than the buffer"))?;
         self.buffer_started = Instant::now();
         Ok(Buffer::new(lease, self.task.settings.partitions))
     }
 
     fn start_spill(&mut self) -> Result<()> {
-        let leisurely = Duration::from_secs_f64(self.next_buffer_len() as f64 / FAST_MAPPER_BYTES_PER_SECOND);
+        let leisurely =
+            Duration::from_secs_f64(self.next_buffer_len() as f64 / FAST_MAPPER_BYTES_PER_SECOND);
         let is_mapper_fast = self.buffer_started.elapsed() < leisurely;
         let waited_before = self.task.stats.wait_nanos.get();
         let (mut backlog, buffer) = self.take_all()?;

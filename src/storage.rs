@@ -27,7 +27,8 @@ pub struct LocalDisk;
 
 impl Storage for LocalDisk {
     fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>> {
-        let file = fs::File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
+        let file =
+            fs::File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
         file.set_permissions(fs::Permissions::from_mode(mode))?;
         Ok(Box::new(file))
     }
@@ -67,7 +68,11 @@ pub struct OwnedFile {
 }
 
 impl OwnedFile {
-    pub fn create(storage: &Arc<dyn Storage>, path: PathBuf, mode: u32) -> Result<(Self, OpenFile)> {
+    pub fn create(
+        storage: &Arc<dyn Storage>,
+        path: PathBuf,
+        mode: u32,
+    ) -> Result<(Self, OpenFile)> {
         let owned = Self { storage: Arc::clone(storage), path, kept: false };
         let open = owned.opened("create", storage.create(&owned.path, mode))?;
         Ok((owned, open))
@@ -85,7 +90,11 @@ impl OwnedFile {
         self.kept = true;
     }
 
-    fn opened(&self, operation: &'static str, handle: io::Result<Box<dyn Handle>>) -> Result<OpenFile> {
+    fn opened(
+        &self,
+        operation: &'static str,
+        handle: io::Result<Box<dyn Handle>>,
+    ) -> Result<OpenFile> {
         let handle = handle.map_err(|cause| Error::io(operation, &self.path, cause))?;
         Ok(OpenFile { handle: handle.into(), path: self.path.as_path().into() })
     }
@@ -138,7 +147,9 @@ impl OpenFile {
         let mut done = 0;
         while done < len {
             match step(done) {
-                Ok(0) => return Err(Error::io(operation, &self.path, io::Error::new(kind, stalled))),
+                Ok(0) => {
+                    return Err(Error::io(operation, &self.path, io::Error::new(kind, stalled)));
+                }
                 Ok(count) => done += count,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => return Err(Error::io(operation, &self.path, cause)),

@@ -84,8 +84,14 @@ impl Task {
         OwnedFile::create(&self.storage, path, self.settings.spill_mode)
     }
 
-    pub fn segment_writer(&self, file: &OpenFile, position: u64, codec: Option<&Codec>) -> Result<SegmentWriter> {
-        let stored = StoredWriter::new(file.clone(), position, self.settings.cipher.clone(), &self.pool)?;
+    pub fn segment_writer(
+        &self,
+        file: &OpenFile,
+        position: u64,
+        codec: Option<&Codec>,
+    ) -> Result<SegmentWriter> {
+        let stored =
+            StoredWriter::new(file.clone(), position, self.settings.cipher.clone(), &self.pool)?;
         SegmentWriter::new(stored, codec, &self.pool)
     }
 

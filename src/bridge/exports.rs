@@ -29,7 +29,10 @@ fn slice<'a>(array: &'a JByteArray<'a>, offset: jint, len: jint) -> ArraySource<
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_version<'local>(env: EnvUnowned<'local>, _: JClass) -> JString<'local> {
+extern "system" fn Java_io_spillway_bridge_Natives_version<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass,
+) -> JString<'local> {
     guard(env, |env| Ok(env.new_string(env!("CARGO_PKG_VERSION"))?))
 }
 
@@ -61,7 +64,11 @@ extern "system" fn Java_io_spillway_bridge_Natives_append(
     guard(env, |env| {
         let mut numbers = vec![0; count as usize];
         partitions.get_region(env, 0, &mut numbers)?;
-        collector(handle).append(&mut slice(&records, 0, len), len as usize, bytemuck::cast_slice(&numbers))
+        collector(handle).append(
+            &mut slice(&records, 0, len),
+            len as usize,
+            bytemuck::cast_slice(&numbers),
+        )
     })
 }
 
@@ -75,7 +82,13 @@ extern "system" fn Java_io_spillway_bridge_Natives_appendPiece(
     len: jint,
     least_total: jlong,
 ) {
-    guard(env, |_| collector(handle).append_piece(&mut slice(&bytes, offset, len), len as usize, least_total as usize))
+    guard(env, |_| {
+        collector(handle).append_piece(
+            &mut slice(&bytes, offset, len),
+            len as usize,
+            least_total as usize,
+        )
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -87,11 +100,17 @@ extern "system" fn Java_io_spillway_bridge_Natives_endPieces(
     key_len: jint,
     value_len: jint,
 ) {
-    guard(env, |_| collector(handle).end_pieces(partition as u32, key_len as usize, value_len as usize))
+    guard(env, |_| {
+        collector(handle).end_pieces(partition as u32, key_len as usize, value_len as usize)
+    })
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_dropPieces(env: EnvUnowned, _: JClass, handle: jlong) {
+extern "system" fn Java_io_spillway_bridge_Natives_dropPieces(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+) {
     guard(env, |_| collector(handle).drop_pieces())
 }
 
@@ -124,12 +143,20 @@ extern "system" fn Java_io_spillway_bridge_Natives_finish<'local>(
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_check(env: EnvUnowned, _: JClass, handle: jlong) {
+extern "system" fn Java_io_spillway_bridge_Natives_check(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+) {
     guard(env, |_| collector(handle).check())
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_cancel(env: EnvUnowned, _: JClass, handle: jlong) {
+extern "system" fn Java_io_spillway_bridge_Natives_cancel(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+) {
     guard(env, |_| {
         collector(handle).cancel();
         Ok(())
@@ -137,7 +164,11 @@ extern "system" fn Java_io_spillway_bridge_Natives_cancel(env: EnvUnowned, _: JC
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_destroy(env: EnvUnowned, _: JClass, handle: jlong) {
+extern "system" fn Java_io_spillway_bridge_Natives_destroy(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+) {
     guard(env, |_| {
         // SAFETY: the handle came from `create`, and this is its last use.
         drop(unsafe { handle::take::<Collector>(handle) });
@@ -146,7 +177,12 @@ extern "system" fn Java_io_spillway_bridge_Natives_destroy(env: EnvUnowned, _: J
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_consumeWork(env: EnvUnowned, _: JClass, handle: jlong, run: jboolean) {
+extern "system" fn Java_io_spillway_bridge_Natives_consumeWork(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+    run: jboolean,
+) {
     guard(env, |_| {
         // SAFETY: the handle came from `spawn`, and this is its only use.
         let work = unsafe { handle::take::<Work>(handle) };
@@ -185,5 +221,7 @@ extern "system" fn Java_io_spillway_bridge_Natives_push(
     len: jint,
 ) {
     // SAFETY: the channel holds its loan, and lets one thread use it at a time.
-    guard(env, |_| unsafe { CombinerOutput::with(output, |sink| sink.copy_from(&mut slice(&bytes, 0, len))) })
+    guard(env, |_| unsafe {
+        CombinerOutput::with(output, |sink| sink.copy_from(&mut slice(&bytes, 0, len)))
+    })
 }

@@ -39,7 +39,9 @@ pub fn guard<'local, T: Default>(
 fn throw(env: &mut Env, error: &Error) -> jni::errors::Result<()> {
     let none = JObject::null();
     let cause = match error {
-        Error::Host { cause, .. } => cause.downcast_ref::<Thrown>().map_or(&none, |thrown| thrown.as_obj()),
+        Error::Host { cause, .. } => {
+            cause.downcast_ref::<Thrown>().map_or(&none, |thrown| thrown.as_obj())
+        }
         _ => &none,
     };
     let message = env.new_string(error.to_string())?;
@@ -53,7 +55,10 @@ fn throw(env: &mut Env, error: &Error) -> jni::errors::Result<()> {
 }
 
 /// Calls Java. What it throws is cleared, and kept as the cause of the error.
-pub fn upcall<T>(operation: &'static str, call: impl FnOnce(&mut Env) -> jni::errors::Result<T>) -> Result<T> {
+pub fn upcall<T>(
+    operation: &'static str,
+    call: impl FnOnce(&mut Env) -> jni::errors::Result<T>,
+) -> Result<T> {
     JavaVM::singleton()?.with_local_frame(LOCAL_REFERENCES, |env| {
         let result = call(env);
         match env.exception_occurred() {

@@ -41,7 +41,8 @@ impl<'a, T: ?Sized> Loan<'a, T> {
         // SAFETY: the caller's promise.
         let loan = unsafe { &mut *(handle as *mut Loan<T>) };
         loan.error.clone().map_or(Ok(()), Err)?;
-        crate::error::catch_panic(|| call(loan.value)).inspect_err(|error| loan.error = Some(error.clone()))
+        crate::error::catch_panic(|| call(loan.value))
+            .inspect_err(|error| loan.error = Some(error.clone()))
     }
 
     pub fn end(self) -> Result<()> {
@@ -50,13 +51,19 @@ impl<'a, T: ?Sized> Loan<'a, T> {
 }
 
 /// A view for Java to read, during the upcall that it is passed to.
-pub fn view<'local, T: bytemuck::Pod>(env: &mut Env<'local>, items: &[T]) -> jni::errors::Result<JByteBuffer<'local>> {
+pub fn view<'local, T: bytemuck::Pod>(
+    env: &mut Env<'local>,
+    items: &[T],
+) -> jni::errors::Result<JByteBuffer<'local>> {
     // SAFETY: `Upcalls` promises not to keep the buffer, nor to write to this kind.
     unsafe { env.new_direct_byte_buffer(items.as_ptr().cast_mut().cast(), size_of_val(items)) }
 }
 
 /// A view for Java to fill, during the upcall that it is passed to.
-pub fn view_mut<'local, T: bytemuck::Pod>(env: &mut Env<'local>, items: &mut [T]) -> jni::errors::Result<JByteBuffer<'local>> {
+pub fn view_mut<'local, T: bytemuck::Pod>(
+    env: &mut Env<'local>,
+    items: &mut [T],
+) -> jni::errors::Result<JByteBuffer<'local>> {
     // SAFETY: `Upcalls` promises not to keep the buffer, and any bytes are valid for `T`.
     unsafe { env.new_direct_byte_buffer(items.as_mut_ptr().cast(), size_of_val(items)) }
 }
@@ -71,7 +78,8 @@ impl Source for ArraySource<'_> {
     fn read(&mut self, out: &mut [u8]) -> Result<usize> {
         let count = self.unread.len().min(out.len());
         if count > 0 {
-            let (start, out) = (self.unread.start as i32, bytemuck::cast_slice_mut(&mut out[..count]));
+            let (start, out) =
+                (self.unread.start as i32, bytemuck::cast_slice_mut(&mut out[..count]));
             upcall("copying records", |env| self.array.get_region(env, start, out))?;
             self.unread.start += count;
         }

@@ -20,9 +20,18 @@ const COMPARATOR: &str = "the job's comparator";
 impl Comparator for Java {
     fn sort(&self, keys: &KeyWindow, order: &mut [u32]) -> Result<()> {
         upcall(COMPARATOR, |env| {
-            let (bytes, ends, order) = (view(env, keys.bytes())?, view(env, keys.ends())?, view_mut(env, order)?);
-            call!(self, env, "sort", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V", &bytes, &ends, &order)
-                .map(drop)
+            let (bytes, ends, order) =
+                (view(env, keys.bytes())?, view(env, keys.ends())?, view_mut(env, order)?);
+            call!(
+                self,
+                env,
+                "sort",
+                "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V",
+                &bytes,
+                &ends,
+                &order
+            )
+            .map(drop)
         })
     }
 
@@ -30,16 +39,34 @@ impl Comparator for Java {
         upcall(COMPARATOR, |env| {
             let (bytes, ends) = (view(env, keys.bytes())?, view(env, keys.ends())?);
             let (inputs, picks) = (view(env, inputs)?, view_mut(env, picks)?);
-            let count = call!(self, env, "merge", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)I", &bytes, &ends, &inputs, &picks)?;
+            let count = call!(
+                self,
+                env,
+                "merge",
+                "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)I",
+                &bytes,
+                &ends,
+                &inputs,
+                &picks
+            )?;
             Ok(count.i()? as usize)
         })
     }
 
     fn compare_neighbours(&self, keys: &KeyWindow, signs: &mut [i32]) -> Result<()> {
         upcall(COMPARATOR, |env| {
-            let (bytes, ends, signs) = (view(env, keys.bytes())?, view(env, keys.ends())?, view_mut(env, signs)?);
-            call!(self, env, "compareNeighbours", "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V", &bytes, &ends, &signs)
-                .map(drop)
+            let (bytes, ends, signs) =
+                (view(env, keys.bytes())?, view(env, keys.ends())?, view_mut(env, signs)?);
+            call!(
+                self,
+                env,
+                "compareNeighbours",
+                "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V",
+                &bytes,
+                &ends,
+                &signs
+            )
+            .map(drop)
         })
     }
 
@@ -50,7 +77,8 @@ impl Comparator for Java {
             let mut numbers = vec![0; array.len(env)?];
             array.get_region(env, 0, &mut numbers).map(|()| numbers)
         })?;
-        let calls: Vec<_> = numbers.as_chunks().0.iter().map(|&[kind, value]| call_of(kind, value)).collect();
+        let calls: Vec<_> =
+            numbers.as_chunks().0.iter().map(|&[kind, value]| call_of(kind, value)).collect();
         let keys = calls.split_inclusive(Option::is_none);
         Ok(keys.map(|key| key.iter().flatten().copied().collect()).collect())
     }
@@ -73,8 +101,13 @@ fn call_of(kind: i32, value: i32) -> Option<Call> {
 }
 
 impl Combiner for Java {
-    fn combine(&self, input: &mut (dyn Source + Send), output: &mut (dyn Sink + Send)) -> Result<u64> {
-        let (mut input, mut output): (CombinerInput, CombinerOutput) = (Loan::new(input), Loan::new(output));
+    fn combine(
+        &self,
+        input: &mut (dyn Source + Send),
+        output: &mut (dyn Sink + Send),
+    ) -> Result<u64> {
+        let (mut input, mut output): (CombinerInput, CombinerOutput) =
+            (Loan::new(input), Loan::new(output));
         let records = upcall("the job's combiner", |env| {
             call!(self, env, "combine", "(JJ)J", input.handle(), output.handle())?.j()
         });
@@ -98,7 +131,16 @@ impl Compressor for JavaCompressor {
         let first = std::mem::replace(&mut self.is_first, last);
         upcall("the job's codec", |env| {
             let raw = view(env, raw)?;
-            let packed = call!(self.java, env, "compress", "(Ljava/nio/ByteBuffer;ZZ)[B", &raw, first, last)?.l()?;
+            let packed = call!(
+                self.java,
+                env,
+                "compress",
+                "(Ljava/nio/ByteBuffer;ZZ)[B",
+                &raw,
+                first,
+                last
+            )?
+            .l()?;
             let packed = env.cast_local::<JByteArray>(packed)?;
             out.extend(env.convert_byte_array(&packed)?);
             Ok(())

@@ -36,7 +36,9 @@ impl Fields<'_, '_> {
 
     fn layout(&mut self) -> Result<Option<Layout>> {
         let Some(name) = self.name(jni_str!("layout"))? else { return Ok(None) };
-        Layout::named(&name).map(Some).ok_or_else(|| Error::Invalid(format!("no layout is called {name}")))
+        Layout::named(&name)
+            .map(Some)
+            .ok_or_else(|| Error::Invalid(format!("no layout is called {name}")))
     }
 
     fn codec(&mut self, java: &Java) -> Result<Option<Codec>> {
@@ -61,7 +63,11 @@ impl Fields<'_, '_> {
     }
 }
 
-pub fn read<'local>(env: &mut Env<'local>, object: &JObject<'local>, java: &Java) -> Result<Settings> {
+pub fn read<'local>(
+    env: &mut Env<'local>,
+    object: &JObject<'local>,
+    java: &Java,
+) -> Result<Settings> {
     let mut fields = Fields { env, object };
     let pool_len = fields.number(jni_str!("poolBytes"))?;
     Ok(Settings {

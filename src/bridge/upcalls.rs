@@ -27,7 +27,14 @@ pub(super) use call;
 impl Host for Java {
     fn spill_path(&self, number: u32, size: u64) -> Result<PathBuf> {
         upcall("finding a disk for a spill", |env| {
-            let path = call!(self, env, "spillPath", "(IJ)Ljava/lang/String;", number as i32, size as i64)?;
+            let path = call!(
+                self,
+                env,
+                "spillPath",
+                "(IJ)Ljava/lang/String;",
+                number as i32,
+                size as i64
+            )?;
             Ok(string(env, path)?.into())
         })
     }
@@ -35,17 +42,24 @@ impl Host for Java {
     fn output_paths(&self, size: u64) -> Result<[PathBuf; 2]> {
         upcall("finding a disk for the map output", |env| {
             let data = call!(self, env, "outputPath", "(J)Ljava/lang/String;", size as i64)?;
-            let index = call!(self, env, "indexPath", "(Ljava/lang/String;)Ljava/lang/String;", data.borrow())?;
+            let index = call!(
+                self,
+                env,
+                "indexPath",
+                "(Ljava/lang/String;)Ljava/lang/String;",
+                data.borrow()
+            )?;
             Ok([string(env, data)?.into(), string(env, index)?.into()])
         })
     }
 
     fn spawn(&self, work: Work<'static>) -> Result<()> {
         let work = handle::give(work);
-        upcall("starting a worker", |env| call!(self, env, "execute", "(J)V", work).map(drop)).inspect_err(|_| {
-            // SAFETY: if `execute` throws, Java has not kept the handle.
-            drop(unsafe { handle::take::<Work>(work) });
-        })
+        upcall("starting a worker", |env| call!(self, env, "execute", "(J)V", work).map(drop))
+            .inspect_err(|_| {
+                // SAFETY: if `execute` throws, Java has not kept the handle.
+                drop(unsafe { handle::take::<Work>(work) });
+            })
     }
 
     fn run_beside(&self, helper: Work<'_>, main: &mut dyn FnMut()) -> Result<()> {
@@ -75,7 +89,9 @@ impl Host for Java {
 
     fn interrupt_workers(&self) {
         // The failure that led here is the one to report.
-        drop(upcall("stopping workers", |env| call!(self, env, "interruptWorkers", "()V").map(drop)));
+        drop(upcall("stopping workers", |env| {
+            call!(self, env, "interruptWorkers", "()V").map(drop)
+        }));
     }
 
     fn report(&self, progress: Progress) -> Result<()> {

@@ -38,7 +38,13 @@ impl Buffer {
     }
 
     pub fn new(lease: Lease, partitions: usize) -> Self {
-        Self { lease, records_len: 0, open_len: 0, count: 0, slots: vec![Slot::default(); partitions] }
+        Self {
+            lease,
+            records_len: 0,
+            open_len: 0,
+            count: 0,
+            slots: vec![Slot::default(); partitions],
+        }
     }
 
     pub fn room(&self) -> usize {
@@ -51,7 +57,12 @@ impl Buffer {
     }
 
     /// There must be room, and no open record.
-    pub fn append(&mut self, records: &mut dyn Source, len: usize, partitions: &[u32]) -> Result<()> {
+    pub fn append(
+        &mut self,
+        records: &mut dyn Source,
+        len: usize,
+        partitions: &[u32],
+    ) -> Result<()> {
         assert!(Self::cost(len, partitions.len()) <= self.room() && self.open_len == 0);
         records.read_fully(&mut self.lease[self.records_len..][..len])?;
         self.commit(len, partitions)

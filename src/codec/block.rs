@@ -33,7 +33,9 @@ impl Blocks {
     fn new(format: Format, buffer_len: usize, growth: usize) -> Result<Self> {
         let raw_len = buffer_len.saturating_sub(growth).min(PIECE_LEN);
         if raw_len == 0 {
-            return Err(Error::Invalid(format!("a codec buffer of {buffer_len} bytes is too small")));
+            return Err(Error::Invalid(format!(
+                "a codec buffer of {buffer_len} bytes is too small"
+            )));
         }
         let bound = match format {
             Format::Snappy(_) => snap::raw::max_compress_len(raw_len),

@@ -29,12 +29,22 @@ pub trait JobCodec: Send + Sync {
 
 #[derive(Clone)]
 pub enum Codec {
-    Zlib { level: u32 },
-    Gzip { level: u32 },
+    Zlib {
+        level: u32,
+    },
+    Gzip {
+        level: u32,
+    },
     /// `buffer_len` is the reader's buffer, which a block must fit both raw and compressed.
-    Snappy { buffer_len: usize },
-    Lz4 { buffer_len: usize },
-    Zstd { level: i32 },
+    Snappy {
+        buffer_len: usize,
+    },
+    Lz4 {
+        buffer_len: usize,
+    },
+    Zstd {
+        level: i32,
+    },
     Job(Arc<dyn JobCodec>),
 }
 

@@ -15,7 +15,8 @@ pub struct Zstd(CCtx<'static>);
 
 impl Zstd {
     pub fn new(level: i32) -> Result<Self> {
-        let mut context = CCtx::try_create().ok_or_else(|| Error::invalid("zstd: out of memory"))?;
+        let mut context =
+            CCtx::try_create().ok_or_else(|| Error::invalid("zstd: out of memory"))?;
         context.set_parameter(CParameter::CompressionLevel(level)).map_err(failure)?;
         if level > LAST_SMALL_LEVEL {
             for parameter in SMALL_TABLES {

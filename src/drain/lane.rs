@@ -27,7 +27,11 @@ impl<'a> Lane<'a> {
     }
 
     /// Only records that a combiner wrote are counted. The writer is returned to append with.
-    pub fn write(mut self, mut writer: SegmentWriter, combine: Combine) -> Result<(Written, StoredWriter)> {
+    pub fn write(
+        mut self,
+        mut writer: SegmentWriter,
+        combine: Combine,
+    ) -> Result<(Written, StoredWriter)> {
         let settings = &self.pulse.task.settings;
         let index = Vec::with_capacity(self.partitions.len());
         let mut written = Written { index, records: 0, profile: Profile::default() };
@@ -35,7 +39,9 @@ impl<'a> Lane<'a> {
             let has_records = self.open(partition)?;
             writer.begin()?;
             match &settings.combiner {
-                Some(combiner) if combine == Combine::All || (combine == Combine::NonEmpty && has_records) => {
+                Some(combiner)
+                    if combine == Combine::All || (combine == Combine::NonEmpty && has_records) =>
+                {
                     written.records += combiner.combine(&mut self, &mut writer)?;
                     // A combiner may stop early, but what it did read must pass its checksum.
                     self.skip_rest()?;
@@ -51,7 +57,9 @@ impl<'a> Lane<'a> {
 
     /// Reads everything and keeps nothing.
     pub fn discard(mut self) -> Result<()> {
-        self.partitions.clone().try_for_each(|partition| self.open(partition).and_then(|_| self.skip_rest()))
+        self.partitions
+            .clone()
+            .try_for_each(|partition| self.open(partition).and_then(|_| self.skip_rest()))
     }
 
     fn open(&mut self, partition: usize) -> Result<bool> {

@@ -93,7 +93,12 @@ impl Drain<'_> {
         Ok(Written { records: if self.combines() { written.records } else { records }, ..written })
     }
 
-    fn write_lanes(&self, (first, second): (Lane, Option<(Lane, Cut)>), file: &OpenFile, pulse: &Pulse) -> Result<Written> {
+    fn write_lanes(
+        &self,
+        (first, second): (Lane, Option<(Lane, Cut)>),
+        file: &OpenFile,
+        pulse: &Pulse,
+    ) -> Result<Written> {
         let task = self.task;
         let write = |lane: Lane, file: &OpenFile, position| {
             lane.write(task.segment_writer(file, position, self.codec)?, self.combine)
@@ -101,14 +106,16 @@ impl Drain<'_> {
         let second = second.map(|(lane, cut)| {
             move || {
                 if self.codec.is_none() && !self.combines() {
-                    let framing = cut.partition as u64 * segment_overhead(task.settings.cipher.is_some());
+                    let framing =
+                        cut.partition as u64 * segment_overhead(task.settings.cipher.is_some());
                     return Ok((write(lane, file, cut.bytes_before + framing)?.0, None));
                 }
                 let (tail, tail_file) = task.create_spill_file(cut.bytes_before)?;
                 Ok((write(lane, &tail_file, 0)?.0, Some(tail)))
             }
         });
-        let ((mut written, stored), second) = self.run_both(pulse, || write(first, file, 0), second)?;
+        let ((mut written, stored), second) =
+            self.run_both(pulse, || write(first, file, 0), second)?;
         if let Some((mut rest, tail)) = second {
             if let Some(tail) = tail {
                 tail::append(&tail, &mut rest.index, stored, pulse)?;
@@ -139,12 +146,14 @@ impl Drain<'_> {
             && self.task.settings.parallel
             && !matches!(self.codec, Some(Codec::Job(_)))
             && profile.total() >= LEAST_BYTES_FOR_TWO_LANES
-            && (inputs.spills.is_empty() || space_len >= 2 * count * Spill::least_read_space(inputs.spills));
+            && (inputs.spills.is_empty()
+                || space_len >= 2 * count * Spill::least_read_space(inputs.spills));
         let cut = profile.halve(partitions).filter(|_| is_worth_two);
         let boundary = cut.as_ref().map_or(partitions, |cut| cut.partition);
         let share = space_len / (count.max(1) * (1 + usize::from(cut.is_some()))) / 64 * 64;
 
-        let spills = inputs.spills.iter().map(|spill| spill.open(self.task)).collect::<Result<Vec<_>>>()?;
+        let spills =
+            inputs.spills.iter().map(|spill| spill.open(self.task)).collect::<Result<Vec<_>>>()?;
         let [before, after] = match &mut inputs.buffer {
             Some(buffer) => buffer.split(boundary).map(Some),
             None => [None, None],
@@ -154,12 +163,14 @@ impl Drain<'_> {
             let mut run = self.run(buffer, &spills, spaces.collect(), pulse);
             if prove {
                 let window = self.task.pool.lease_beside(PROOF_WINDOW_LEN)?;
-                run = Box::new(Proof::new(&*self.task.settings.comparator, Cursor::new(run, window)));
+                run =
+                    Box::new(Proof::new(&*self.task.settings.comparator, Cursor::new(run, window)));
             }
             Ok(Lane::new(run, range, pulse))
         };
         let first = lane(0..boundary, before)?;
-        let second = cut.map(|cut| lane(boundary..partitions, after).map(|lane| (lane, cut))).transpose()?;
+        let second =
+            cut.map(|cut| lane(boundary..partitions, after).map(|lane| (lane, cut))).transpose()?;
         Ok((first, second))
     }
 
@@ -171,7 +182,8 @@ impl Drain<'_> {
         mut spaces: Vec<Lease>,
         pulse: &'a Pulse,
     ) -> Box<dyn Run + 'a> {
-        let mut runs: Vec<_> = spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
+        let mut runs: Vec<_> =
+            spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
         runs.extend(buffer.map(|partitions| self.order.sort(partitions, pulse)));
         if runs.len() == 1 {
             return runs.remove(0);
@@ -191,7 +203,8 @@ impl Drain<'_> {
     ) -> Result<(A, Option<B>)> {
         let Some(second) = second else { return Ok((first()?, None)) };
         let (sender, receiver) = mpsc::channel();
-        let helper = move || drop(sender.send(catch_panic(second).map_err(|error| pulse.stop(error))));
+        let helper =
+            move || drop(sender.send(catch_panic(second).map_err(|error| pulse.stop(error))));
         let (mut first, mut both) = (Some(first), Err(Error::Cancelled));
         self.task.host.run_beside(Box::new(helper), &mut || {
             if let Some(first) = first.take() {

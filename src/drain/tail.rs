@@ -11,10 +11,16 @@ const PIECE_LEN: usize = 256 << 10;
 
 /// Copies segment by segment, because an encrypted one cannot move without a new keystream.
 /// Checksums are copied as they are, so the reader of `out` notices a damaged tail.
-pub fn append(tail: &OwnedFile, index: &mut [IndexRecord], mut out: StoredWriter, pulse: &Pulse) -> Result<()> {
+pub fn append(
+    tail: &OwnedFile,
+    index: &mut [IndexRecord],
+    mut out: StoredWriter,
+    pulse: &Pulse,
+) -> Result<()> {
     let task = pulse.task;
     let file_len = index.last().map_or(0, IndexRecord::end);
-    let mut reader = task.stored_reader(&tail.open()?, file_len, task.pool.lease_beside(PIECE_LEN / 4)?);
+    let mut reader =
+        task.stored_reader(&tail.open()?, file_len, task.pool.lease_beside(PIECE_LEN / 4)?);
     let mut piece = task.pool.lease_beside(PIECE_LEN)?;
     let mut next_beat = out.position();
     for segment in index {

@@ -26,7 +26,12 @@ pub struct StoredWriter {
 }
 
 impl StoredWriter {
-    pub fn new(file: OpenFile, position: u64, cipher: Option<Arc<Cipher>>, pool: &Arc<Pool>) -> Result<Self> {
+    pub fn new(
+        file: OpenFile,
+        position: u64,
+        cipher: Option<Arc<Cipher>>,
+        pool: &Arc<Pool>,
+    ) -> Result<Self> {
         let start = (position % WRITE_LEN as u64) as usize;
         let buffer = pool.lease_beside(WRITE_LEN)?;
         let (ivs, keystream) = (IvSupply::default(), None);
@@ -53,7 +58,11 @@ impl StoredWriter {
     }
 
     /// Lets `source` write straight into the buffer, and shows `inspect` the plaintext.
-    pub fn copy_inspecting(&mut self, source: &mut dyn Source, mut inspect: impl FnMut(&[u8])) -> Result<()> {
+    pub fn copy_inspecting(
+        &mut self,
+        source: &mut dyn Source,
+        mut inspect: impl FnMut(&[u8]),
+    ) -> Result<()> {
         loop {
             if self.unwritten.end == WRITE_LEN {
                 self.flush()?;

@@ -21,7 +21,12 @@ pub struct SegmentWriter {
 impl SegmentWriter {
     pub fn new(stored: StoredWriter, codec: Option<&Codec>, pool: &Arc<Pool>) -> Result<Self> {
         let packer = codec.map(|codec| Packer::new(codec, pool)).transpose()?;
-        Ok(Self { out: Checksummed { stored, checksum: Hasher::new() }, packer, start: 0, raw_len: 0 })
+        Ok(Self {
+            out: Checksummed { stored, checksum: Hasher::new() },
+            packer,
+            start: 0,
+            raw_len: 0,
+        })
     }
 
     pub fn begin(&mut self) -> Result<()> {

@@ -95,7 +95,12 @@ impl Layout {
     }
 
     /// Moves `depth` past the bytes of a string that `first` and all of `others` share.
-    pub fn skip_shared<'a>(&self, first: Key, others: impl Iterator<Item = Key<'a>>, depth: Depth) -> Depth {
+    pub fn skip_shared<'a>(
+        &self,
+        first: Key,
+        others: impl Iterator<Item = Key<'a>>,
+        depth: Depth,
+    ) -> Depth {
         if !self.steps[depth.term].term.encoding.is_string() {
             return depth;
         }

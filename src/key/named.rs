@@ -18,6 +18,9 @@ impl Layout {
             "vint" => (Shape::VInt, Encoding::VInt),
             _ => return None,
         };
-        Some(Self::new(vec![shape], &[Term { field: 0, encoding, descending: name.starts_with('-') }]))
+        Some(Self::new(
+            vec![shape],
+            &[Term { field: 0, encoding, descending: name.starts_with('-') }],
+        ))
     }
 }

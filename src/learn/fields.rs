@@ -48,7 +48,8 @@ fn common_fields(traces: &[Vec<Call>], prefer_vints: bool) -> Vec<Shape> {
             candidates.swap(2, 3);
         }
         let found = candidates.into_iter().find_map(|shape| {
-            let after = rests.iter().map(|calls| consume(shape, calls)).collect::<Option<Vec<_>>>()?;
+            let after =
+                rests.iter().map(|calls| consume(shape, calls)).collect::<Option<Vec<_>>>()?;
             Some((shape, after))
         });
         let Some((shape, after)) = found else { break };
@@ -63,7 +64,9 @@ fn consume(shape: Shape, calls: &[Call]) -> Option<&[Call]> {
     let (&first, rest) = calls.split_first()?;
     match (shape, first) {
         (Shape::VInt, _) => consume_vint(calls).map(|(_, rest)| rest),
-        (Shape::VCounted, _) => consume_vint(calls).and_then(|(len, rest)| consume_payload(len, rest)),
+        (Shape::VCounted, _) => {
+            consume_vint(calls).and_then(|(len, rest)| consume_payload(len, rest))
+        }
         (Shape::Counted(1), Call::Byte(len)) => consume_payload(len.into(), rest),
         (Shape::Counted(2), Call::Short(len)) => consume_payload(len.into(), rest),
         (Shape::Counted(4), Call::Int(len)) => consume_payload(len.into(), rest),

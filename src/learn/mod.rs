@@ -32,9 +32,10 @@ pub fn learn_order(comparator: &dyn Comparator, buffer: &Buffer) -> Order {
     let mut sample = buffer.sample(SAMPLE_KEYS);
     sample.retain(|key| key.len() <= LONGEST_SAMPLED_KEY);
     let shapes = fields::infer(&traces, &sample);
-    match terms::infer(comparator, &shapes, &sample).map(|terms| Layout::new(shapes, &terms)).and_then(|layout| {
-        terms::check_on_sample(comparator, &layout, sample).map(|()| layout)
-    }) {
+    match terms::infer(comparator, &shapes, &sample)
+        .map(|terms| Layout::new(shapes, &terms))
+        .and_then(|layout| terms::check_on_sample(comparator, &layout, sample).map(|()| layout))
+    {
         Ok(layout) => {
             log::info!("Learned the key order: {layout}");
             Order::Learned(layout)

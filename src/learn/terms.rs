@@ -31,11 +31,16 @@ struct Probe {
     answer: Ordering,
 }
 
-pub fn infer(comparator: &dyn Comparator, shapes: &[Shape], sample: &[&[u8]]) -> Result<Vec<Term>, Refusal> {
+pub fn infer(
+    comparator: &dyn Comparator,
+    shapes: &[Shape],
+    sample: &[&[u8]],
+) -> Result<Vec<Term>, Refusal> {
     if sample.is_empty() {
         return Err("the keys are too long to sample");
     }
-    let prober = Prober { comparator, shapes, keys: sample.iter().map(|key| cut(shapes, key)).collect() };
+    let prober =
+        Prober { comparator, shapes, keys: sample.iter().map(|key| cut(shapes, key)).collect() };
     let mut ranked: Vec<Finding> = Vec::new();
     for field in 0..shapes.len() {
         if let Some(finding) = prober.examine(field)? {
@@ -52,7 +57,11 @@ pub fn infer(comparator: &dyn Comparator, shapes: &[Shape], sample: &[&[u8]]) ->
     Ok(ranked.into_iter().map(|finding| finding.term).collect())
 }
 
-pub fn check_on_sample(comparator: &dyn Comparator, layout: &Layout, mut sample: Vec<&[u8]>) -> Result<(), Refusal> {
+pub fn check_on_sample(
+    comparator: &dyn Comparator,
+    layout: &Layout,
+    mut sample: Vec<&[u8]>,
+) -> Result<(), Refusal> {
     sample.sort_by(|left, right| compare(layout, left, right));
     if ask(comparator, &sample)?.contains(&Ordering::Greater) {
         return Err("it does not order the keys field by field");
@@ -66,21 +75,28 @@ impl Prober<'_> {
         let values = || self.keys.iter().map(|key| key[field]);
         let differing = values().zip(values().rev()).chain(values().zip(values().skip(1)));
         let real = differing.filter(|(one, other)| one != other).take(PAIRS_PER_FIELD);
-        let mut probes = self.probe(field, real.map(|(one, other)| [one.to_vec(), other.to_vec()]))?;
+        let mut probes =
+            self.probe(field, real.map(|(one, other)| [one.to_vec(), other.to_vec()]))?;
         // Invented values may be ones that the job never meant, so they only fill gaps.
         let invented = self.probe(field, self.invent(field)).unwrap_or_default();
         let from_real = probes.len();
         probes.extend(invented);
         let trusted = &probes[..if from_real > 0 { from_real } else { probes.len().min(1) }];
-        let Some(telling) = trusted.iter().find(|probe| probe.answer.is_ne()) else { return Ok(None) };
+        let Some(telling) = trusted.iter().find(|probe| probe.answer.is_ne()) else {
+            return Ok(None);
+        };
 
         let explains = |term: &Term, probes: &[Probe]| {
             let alone = Layout::new(vec![self.shapes[field]], &[Term { field: 0, ..*term }]);
-            probes.iter().all(|Probe { values, answer }| compare(&alone, &values[0], &values[1]) == *answer)
+            probes
+                .iter()
+                .all(|Probe { values, answer }| compare(&alone, &values[0], &values[1]) == *answer)
         };
         let candidates = || {
             let encodings = encodings(self.shapes[field]).iter();
-            encodings.flat_map(|&encoding| [false, true].map(|descending| Term { field, encoding, descending }))
+            encodings.flat_map(|&encoding| {
+                [false, true].map(|descending| Term { field, encoding, descending })
+            })
         };
         let term = (candidates().find(|term| explains(term, &probes)))
             .or_else(|| candidates().find(|term| explains(term, trusted)))
@@ -96,7 +112,8 @@ impl Prober<'_> {
     /// constant in the sample, and for numbers with the highest, which shows its signedness.
     fn invent(&self, field: usize) -> impl Iterator<Item = [Vec<u8>; 2]> {
         let (shape, value) = (self.shapes[field], self.keys[0][field]);
-        let has_payload = shape != Shape::Rest && shape.locate(Key::new(value), 0).payload < value.len();
+        let has_payload =
+            shape != Shape::Rest && shape.locate(Key::new(value), 0).payload < value.len();
         let low = has_payload.then(|| (value.len() - 1, 0x01));
         let high = matches!(shape, Shape::Fixed(1..=8)).then_some((0, 0x80));
         low.into_iter().chain(high).map(|(index, bit)| {
@@ -106,19 +123,32 @@ impl Prober<'_> {
         })
     }
 
-    fn probe(&self, field: usize, pairs: impl Iterator<Item = [Vec<u8>; 2]>) -> Result<Vec<Probe>, Refusal> {
+    fn probe(
+        &self,
+        field: usize,
+        pairs: impl Iterator<Item = [Vec<u8>; 2]>,
+    ) -> Result<Vec<Probe>, Refusal> {
         let pairs: Vec<_> = pairs.collect();
         let keys: Vec<_> = (pairs.iter().zip(self.keys.iter().cycle()))
-            .flat_map(|(values, base)| values.each_ref().map(|value| splice(base, &[(field, value)])))
+            .flat_map(|(values, base)| {
+                values.each_ref().map(|value| splice(base, &[(field, value)]))
+            })
             .collect();
         let answers = ask(self.comparator, &keys)?.into_iter().step_by(2);
-        Ok(pairs.into_iter().zip(answers).map(|(values, answer)| Probe { values, answer }).collect())
+        Ok(pairs
+            .into_iter()
+            .zip(answers)
+            .map(|(values, answer)| Probe { values, answer })
+            .collect())
     }
 
     /// Sets the two fields against each other, and sees which one gets its way.
     fn outranks(&self, one: &Finding, other: &Finding) -> Result<bool, Refusal> {
         let keys = [(0, 1), (1, 0)].map(|(of_one, of_other)| {
-            let changes = [(one.term.field, &one.values[of_one]), (other.term.field, &other.values[of_other])];
+            let changes = [
+                (one.term.field, &one.values[of_one]),
+                (other.term.field, &other.values[of_other]),
+            ];
             splice(&self.keys[0], &changes)
         });
         Ok(ask(self.comparator, &keys)?[0].is_lt())

@@ -45,7 +45,11 @@ impl LoserTree {
 
     /// The winner's input has moved on to `player`. Returns the new winner.
     #[inline(always)]
-    pub fn replay(&mut self, mut player: Player, wins_tie: impl Fn(Player, Player) -> bool) -> Player {
+    pub fn replay(
+        &mut self,
+        mut player: Player,
+        wins_tie: impl Fn(Player, Player) -> bool,
+    ) -> Player {
         let nodes = &mut self.nodes[..];
         let mut node = (nodes.len() + player.input) / 2;
         while node > 0 {
@@ -59,7 +63,11 @@ impl LoserTree {
 
 /// The winner, then the loser. Which is which cannot be predicted, so there is no branch on it.
 #[inline(always)]
-fn play(one: Player, other: Player, wins_tie: &impl Fn(Player, Player) -> bool) -> (Player, Player) {
+fn play(
+    one: Player,
+    other: Player,
+    wins_tie: &impl Fn(Player, Player) -> bool,
+) -> (Player, Player) {
     let wins = if one.word == other.word { wins_tie(one, other) } else { one.word < other.word };
     let pick = |first: Player, second: Player| Player {
         word: select_unpredictable(wins, first.word, second.word),

@@ -21,7 +21,8 @@ impl Share<'_> {
     /// Says whether there was room.
     #[inline]
     pub fn offer(&mut self, key: &[u8]) -> Result<bool> {
-        let has_room = self.window.key_count() < self.key_limit && self.window.bytes().len() < self.byte_limit;
+        let has_room =
+            self.window.key_count() < self.key_limit && self.window.bytes().len() < self.byte_limit;
         if has_room {
             self.window.push(key)?;
         }
@@ -51,7 +52,8 @@ impl Picker {
             let before = self.window.key_count();
             let key_limit = before + 1 + WINDOW_KEYS * weight / total;
             let byte_limit = self.window.bytes().len() + 1 + WINDOW_BYTES * weight / total;
-            let is_all = offer(input, &mut Share { window: &mut self.window, key_limit, byte_limit })?;
+            let is_all =
+                offer(input, &mut Share { window: &mut self.window, key_limit, byte_limit })?;
             let keys = (self.window.key_count() - before) as u32;
             self.offers.push(Offered { keys, has_more: u32::from(!is_all) });
         }

@@ -23,7 +23,13 @@ pub struct SortedBuffer<'a> {
 
 impl<'a> SortedBuffer<'a> {
     pub fn new(partitions: Partitions<'a>, layout: Option<&'a Layout>, pulse: &'a Pulse) -> Self {
-        Self { partitions, sorter: layout.map(LayoutSorter::new), pulse, unread: 0..0, carried: 0..0 }
+        Self {
+            partitions,
+            sorter: layout.map(LayoutSorter::new),
+            pulse,
+            unread: 0..0,
+            carried: 0..0,
+        }
     }
 }
 

@@ -13,16 +13,28 @@ use crate::merge::Picker;
 
 const FAN_IN: usize = 64;
 
-pub fn sort_by_comparator(comparator: &dyn Comparator, records: &[u8], entries: &mut [Entry], beat: Beat) -> Result<()> {
+pub fn sort_by_comparator(
+    comparator: &dyn Comparator,
+    records: &[u8],
+    entries: &mut [Entry],
+    beat: Beat,
+) -> Result<()> {
     let mut runs = sort_windows(comparator, records, entries, beat)?;
     while runs.len() > 1 {
         let groups = runs.chunks_mut(FAN_IN);
-        runs = groups.map(|group| merge(comparator, records, entries, group, beat)).collect::<Result<_>>()?;
+        runs = groups
+            .map(|group| merge(comparator, records, entries, group, beat))
+            .collect::<Result<_>>()?;
     }
     Ok(())
 }
 
-fn sort_windows(comparator: &dyn Comparator, records: &[u8], entries: &mut [Entry], beat: Beat) -> Result<Vec<Range<usize>>> {
+fn sort_windows(
+    comparator: &dyn Comparator,
+    records: &[u8],
+    entries: &mut [Entry],
+    beat: Beat,
+) -> Result<Vec<Range<usize>>> {
     let (mut runs, mut window, mut order) = (Vec::new(), KeyWindow::default(), Vec::new());
     let mut start = 0;
     while start < entries.len() {

@@ -22,17 +22,26 @@ impl<'a> LayoutSorter<'a> {
     }
 
     /// The entries hold their keys' first words.
-    pub fn sort(&mut self, records: &[u8], entries: &mut [Entry], scratch: &mut [Entry], beat: Beat) -> Result<()> {
+    pub fn sort(
+        &mut self,
+        records: &[u8],
+        entries: &mut [Entry],
+        scratch: &mut [Entry],
+        beat: Beat,
+    ) -> Result<()> {
         self.radix.sort(entries, scratch, beat)?;
         self.unchecked.push((0..entries.len(), Depth::default()));
         while let Some((range, depth)) = self.unchecked.pop() {
-            let Some((ties, next)) = self.first_ties(&entries[..range.end], range.start, depth) else {
+            let Some((ties, next)) = self.first_ties(&entries[..range.end], range.start, depth)
+            else {
                 continue;
             };
             if ties.end < range.end {
                 self.unchecked.push((ties.end..range.end, depth));
             }
-            if let Some(depth) = self.load_differing_words(records, &mut entries[ties.start..], ties.len(), next) {
+            if let Some(depth) =
+                self.load_differing_words(records, &mut entries[ties.start..], ties.len(), next)
+            {
                 self.radix.sort(&mut entries[ties.clone()], scratch, beat)?;
                 self.unchecked.push((ties, depth));
             }
@@ -42,14 +51,20 @@ impl<'a> LayoutSorter<'a> {
 
     /// The first group from `start` on whose keys share a word and go on, and where they go on.
     #[inline]
-    fn first_ties(&self, entries: &[Entry], mut start: usize, depth: Depth) -> Option<(Range<usize>, Depth)> {
+    fn first_ties(
+        &self,
+        entries: &[Entry],
+        mut start: usize,
+        depth: Depth,
+    ) -> Option<(Range<usize>, Depth)> {
         if !self.layout.may_go_on(depth) {
             return None;
         }
         loop {
             start += entries[start..].windows(2).position(|pair| pair[0].word == pair[1].word)?;
             let word = entries[start].word;
-            let end = start + entries[start..].iter().take_while(|entry| entry.word == word).count();
+            let end =
+                start + entries[start..].iter().take_while(|entry| entry.word == word).count();
             match self.layout.after(word, depth) {
                 Some(next) => return Some((start..end, next)),
                 None => start = end,
@@ -59,7 +74,13 @@ impl<'a> LayoutSorter<'a> {
 
     /// Gives the first `len` entries the first words from `depth` on that are not all the same,
     /// and says where those are. `None` if the keys are equal.
-    fn load_differing_words(&self, records: &[u8], entries: &mut [Entry], len: usize, mut depth: Depth) -> Option<Depth> {
+    fn load_differing_words(
+        &self,
+        records: &[u8],
+        entries: &mut [Entry],
+        len: usize,
+        mut depth: Depth,
+    ) -> Option<Depth> {
         loop {
             let first = self.layout.word(entries[0].key(records), depth);
             let mut differences = 0;
@@ -76,7 +97,11 @@ impl<'a> LayoutSorter<'a> {
                 return Some(depth);
             }
             let others = entries[1..len].iter().map(|entry| entry.key(records));
-            depth = self.layout.skip_shared(entries[0].key(records), others, self.layout.after(first, depth)?);
+            depth = self.layout.skip_shared(
+                entries[0].key(records),
+                others,
+                self.layout.after(first, depth)?,
+            );
         }
     }
 }

@@ -33,8 +33,9 @@ struct Digit {
 impl Digit {
     /// `None` if all words are equal.
     fn over(entries: &[Entry], bits: u32) -> Option<Self> {
-        let (least, most) = (entries.iter())
-            .fold((u64::MAX, 0), |(least, most), entry| (entry.word.min(least), entry.word.max(most)));
+        let (least, most) = (entries.iter()).fold((u64::MAX, 0), |(least, most), entry| {
+            (entry.word.min(least), entry.word.max(most))
+        });
         let shift = ((most - least).checked_ilog2()? + 1).saturating_sub(bits);
         Some(Self { least, shift, buckets: ((most - least) >> shift) as usize + 1 })
     }

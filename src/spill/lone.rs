@@ -24,7 +24,11 @@ impl LoneRecord {
 
     pub fn end(mut self, task: &Task, header: Vec<u8>, partition: usize) -> Result<Spill> {
         let mut profile = Profile::default();
-        profile.add(partition, task.settings.partitions, header.len() as u64 + self.writer.records_len());
+        profile.add(
+            partition,
+            task.settings.partitions,
+            header.len() as u64 + self.writer.records_len(),
+        );
         let segment = self.writer.end()?;
         self.writer.finish()?;
         task.stats.spilled_records.add(1);

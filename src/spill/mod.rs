@@ -31,7 +31,11 @@ enum Index {
     Cached(Vec<IndexRecord>),
     File(OwnedFile),
     /// The file is one segment with the key and value of one record. Its header came too late.
-    Lone { partition: usize, segment: IndexRecord, header: Vec<u8> },
+    Lone {
+        partition: usize,
+        segment: IndexRecord,
+        header: Vec<u8>,
+    },
 }
 
 /// An IFile that has been written whole.
@@ -45,7 +49,15 @@ impl Spill {
     pub fn new(file: OwnedFile, written: Written, is_compressed: bool, is_guessed: bool) -> Self {
         let Written { index, records, profile } = written;
         let file_len = index.last().map_or(0, IndexRecord::end);
-        Self { file, file_len, index: Index::Cached(index), is_compressed, records, profile, is_guessed }
+        Self {
+            file,
+            file_len,
+            index: Index::Cached(index),
+            is_compressed,
+            records,
+            profile,
+            is_guessed,
+        }
     }
 
     pub fn cached_index_len(&self) -> usize {

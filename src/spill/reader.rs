@@ -28,7 +28,8 @@ impl<'a> OpenSpill<'a> {
     /// Takes its buffers out of `space`, and leaves most of it. Runs of one spill are independent.
     pub fn run(&self, space: &mut Lease) -> Box<dyn Run + 'a> {
         let block_space = self.spill.is_compressed.then(|| space.take(SegmentReader::BLOCK_SPACE));
-        let stored = self.task.stored_reader(&self.file, self.spill.file_len, space.take(space.len() / 4));
+        let stored =
+            self.task.stored_reader(&self.file, self.spill.file_len, space.take(space.len() / 4));
         Box::new(SpillRun {
             index: &self.spill.index,
             partitions: self.task.settings.partitions,
@@ -59,8 +60,10 @@ impl Run for SpillRun<'_> {
             Index::Cached(records) => self.reader.begin(&records[partition])?,
             Index::File(file) => {
                 if partition >= self.first_loaded + self.loaded.len() {
-                    let piece = partition..self.partitions.min(partition + index::RECORDS_PER_PIECE);
-                    (self.loaded, self.first_loaded) = (index::read(&file.open()?, piece)?, partition);
+                    let piece =
+                        partition..self.partitions.min(partition + index::RECORDS_PER_PIECE);
+                    (self.loaded, self.first_loaded) =
+                        (index::read(&file.open()?, piece)?, partition);
                 }
                 self.reader.begin(&self.loaded[partition - self.first_loaded])?
             }

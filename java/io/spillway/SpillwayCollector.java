@@ -40,7 +40,8 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
     if (reason == null) {
       try {
         LibraryLoader.load(options.libraryPath);
-        MapOutputCollector<K, V> collector = new NativeCollector<>(new JobPlan<K, V>(job, options, sort), options);
+        MapOutputCollector<K, V> collector =
+            new NativeCollector<>(new JobPlan<K, V>(job, options, sort), options);
         collector.init(context);
         chosen = collector;
         return;
@@ -50,7 +51,10 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
       }
     }
     long sortMb = Fallback.sortMb(sort.sortMb, Runtime.getRuntime().maxMemory() >> 20);
-    LOG.warn("Spillway is using Hadoop's collector, with a {} MB buffer on the heap: {}", sortMb, reason);
+    LOG.warn(
+        "Spillway is using Hadoop's collector, with a {} MB buffer on the heap: {}",
+        sortMb,
+        reason);
     counter.add(context.getReporter(), 1);
     chosen = hadoopsCollector(context, sortMb);
   }

@@ -56,7 +56,8 @@ public final class LibraryLoader {
     Throwable last = null;
     for (String property : new String[] {"java.io.tmpdir", "user.dir"}) {
       File folder = new File(System.getProperty(property)).getAbsoluteFile();
-      try (InputStream library = LibraryLoader.class.getResourceAsStream(platform() + "/" + FILE_NAME)) {
+      try (InputStream library =
+          LibraryLoader.class.getResourceAsStream(platform() + "/" + FILE_NAME)) {
         if (library == null) {
           reasons.append("; the jar has none for ").append(platform());
           break;

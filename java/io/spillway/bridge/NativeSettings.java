@@ -1,6 +1,8 @@
 package io.spillway.bridge;
 
-/** What the library is to do. It reads these fields by name; {@code src/settings.rs} explains them. */
+/**
+ * What the library is to do. It reads these fields by name; {@code src/settings.rs} explains them.
+ */
 public final class NativeSettings {
   public long partitions;
   public long poolBytes;

@@ -40,7 +40,8 @@ public final class NativeSorter {
   }
 
   /** Takes more of the key and value of a record that has at least {@code leastTotal} bytes. */
-  public void appendPiece(byte[] bytes, int offset, int length, long leastTotal) throws IOException {
+  public void appendPiece(byte[] bytes, int offset, int length, long leastTotal)
+      throws IOException {
     enter();
     try {
       Natives.appendPiece(handle, bytes, offset, length, leastTotal);

@@ -17,15 +17,16 @@ final class Natives {
   static native void append(long collector, byte[] records, int length, int[] partitions, int count)
       throws IOException;
 
-  static native void appendPiece(long collector, byte[] bytes, int offset, int length, long leastTotal)
-      throws IOException;
+  static native void appendPiece(
+      long collector, byte[] bytes, int offset, int length, long leastTotal) throws IOException;
 
   static native void endPieces(long collector, int partition, int keyLength, int valueLength)
       throws IOException;
 
   static native void dropPieces(long collector) throws IOException;
 
-  static native String finish(long collector, boolean combineAtMerge, long[] figures) throws IOException;
+  static native String finish(long collector, boolean combineAtMerge, long[] figures)
+      throws IOException;
 
   static native void check(long collector) throws IOException;
 

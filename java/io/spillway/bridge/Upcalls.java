@@ -38,14 +38,16 @@ public abstract class Upcalls {
 
   protected abstract void interruptWorkers();
 
-  protected abstract void report(long bytesRead, long bytesWritten, float outputDone) throws IOException;
+  protected abstract void report(long bytesRead, long bytesWritten, float outputDone)
+      throws IOException;
 
   protected abstract void checkInterrupt() throws IOException;
 
-  protected abstract void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer order) throws IOException;
-
-  protected abstract int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer inputs, ByteBuffer picks)
+  protected abstract void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer order)
       throws IOException;
+
+  protected abstract int merge(
+      ByteBuffer keys, ByteBuffer ends, ByteBuffer inputs, ByteBuffer picks) throws IOException;
 
   protected abstract void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs)
       throws IOException;
@@ -58,7 +60,8 @@ public abstract class Upcalls {
       throws IOException, InterruptedException, ClassNotFoundException;
 
   /** Returns the bytes that are ready. {@code first} and {@code last} mark a segment's ends. */
-  protected abstract byte[] compress(ByteBuffer raw, boolean first, boolean last) throws IOException;
+  protected abstract byte[] compress(ByteBuffer raw, boolean first, boolean last)
+      throws IOException;
 
   final void attach(NativeSorter owner) {
     sorter = owner;

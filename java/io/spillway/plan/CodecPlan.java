@@ -17,7 +17,16 @@ public final class CodecPlan {
   private static final int DEFAULT_BLOCK_BUFFER = 256 << 10;
   private static final int DEFAULT_ZLIB_LEVEL = 6;
   private static final String[] ZLIB_LEVELS = {
-    "NO_COMPRESSION", "BEST_SPEED", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "BEST_COMPRESSION"
+    "NO_COMPRESSION",
+    "BEST_SPEED",
+    "TWO",
+    "THREE",
+    "FOUR",
+    "FIVE",
+    "SIX",
+    "SEVEN",
+    "EIGHT",
+    "BEST_COMPRESSION"
   };
 
   /** As {@code NativeSettings} names it. */
@@ -48,7 +57,9 @@ public final class CodecPlan {
       case HADOOPS + "SnappyCodec":
         return blocks("snappy", job);
       case HADOOPS + "Lz4Codec":
-        return job.getBoolean(SETTINGS + "lz4.use.lz4hc", false) ? inJava(codec, job) : blocks("lz4", job);
+        return job.getBoolean(SETTINGS + "lz4.use.lz4hc", false)
+            ? inJava(codec, job)
+            : blocks("lz4", job);
       case HADOOPS + "ZStandardCodec":
         return new CodecPlan("zstd", job.getInt(SETTINGS + "zstd.level", 3), null);
       default:
@@ -57,10 +68,12 @@ public final class CodecPlan {
   }
 
   private static CodecPlan blocks(String name, JobConf job) {
-    return new CodecPlan(name, job.getInt(SETTINGS + name + ".buffersize", DEFAULT_BLOCK_BUFFER), null);
+    return new CodecPlan(
+        name, job.getInt(SETTINGS + name + ".buffersize", DEFAULT_BLOCK_BUFFER), null);
   }
 
-  private static CodecPlan deflate(String name, Class<? extends CompressionCodec> codec, JobConf job) {
+  private static CodecPlan deflate(
+      String name, Class<? extends CompressionCodec> codec, JobConf job) {
     if (ZlibFactory.getCompressionStrategy(job) != CompressionStrategy.DEFAULT_STRATEGY) {
       return inJava(codec, job);
     }

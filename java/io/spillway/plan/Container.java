@@ -86,7 +86,10 @@ public final class Container {
     double base = unit.isEmpty() || unit.endsWith("i") ? 1024 : 1000;
     try {
       if (power > 0) {
-        return (long) (Long.parseLong(value.substring(0, digitsEnd).trim()) * Math.pow(base, power) / (1 << 20));
+        return (long)
+            (Long.parseLong(value.substring(0, digitsEnd).trim())
+                * Math.pow(base, power)
+                / (1 << 20));
       }
     } catch (NumberFormatException notANumber) {
       throw Options.invalid(name, value);

@@ -20,7 +20,8 @@ public final class Fallback {
    *
    * @throws IOException if they would, but fallback is off
    */
-  public static String requested(Options options, SortSettings sort, int attempt) throws IOException {
+  public static String requested(Options options, SortSettings sort, int attempt)
+      throws IOException {
     if (!options.enabled) {
       return Options.ENABLED + " is false";
     }
@@ -44,12 +45,14 @@ public final class Fallback {
 
   /** The buffer that Hadoop's collector gets. */
   public static long sortMb(long configuredMb, long heapMb) {
-    return Math.max(1, Math.min(Math.min(configuredMb, HADOOPS_MOST_SORT_MB), heapMb / HEAP_SHARE_DIVISOR));
+    return Math.max(
+        1, Math.min(Math.min(configuredMb, HADOOPS_MOST_SORT_MB), heapMb / HEAP_SHARE_DIVISOR));
   }
 
   /** The least heap that leaves {@code mapperMb} to the mapper even after a fallback. */
   public static long heapMbFor(long mapperMb, long configuredMb) {
-    long withShare = (mapperMb * HEAP_SHARE_DIVISOR + HEAP_SHARE_DIVISOR - 2) / (HEAP_SHARE_DIVISOR - 1);
+    long withShare =
+        (mapperMb * HEAP_SHARE_DIVISOR + HEAP_SHARE_DIVISOR - 2) / (HEAP_SHARE_DIVISOR - 1);
     return mapperMb + sortMb(configuredMb, withShare);
   }
 }

@@ -32,7 +32,8 @@ final class JavaOpts {
       return -1;
     }
     String size = options.substring(start + flag.length(), end(options, start));
-    int unit = size.isEmpty() ? -1 : "kmgt".indexOf(Character.toLowerCase(size.charAt(size.length() - 1)));
+    int unit =
+        size.isEmpty() ? -1 : "kmgt".indexOf(Character.toLowerCase(size.charAt(size.length() - 1)));
     try {
       long number = Long.parseLong(unit < 0 ? size : size.substring(0, size.length() - 1));
       return (number << (10 * (unit + 1))) >> 20;

@@ -70,7 +70,8 @@ public final class JobPlan<K, V> {
     learnsOrder = options.mayLearnOrder && layout.isEmpty() && key.isPlainWritable();
     codec = CodecPlan.of(job);
     boolean isEncrypted = job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false);
-    cipherSuite = isEncrypted ? job.get("hadoop.security.crypto.cipher.suite", "AES/CTR/NoPadding") : "";
+    cipherSuite =
+        isEncrypted ? job.get("hadoop.security.crypto.cipher.suite", "AES/CTR/NoPadding") : "";
     if (isEncrypted && cipherSuite.isEmpty()) {
       throw Options.invalid("hadoop.security.crypto.cipher.suite", "it is empty");
     }
@@ -99,7 +100,9 @@ public final class JobPlan<K, V> {
     boolean isDiskLimited =
         writeLimit >= 0 || job.getLong("mapreduce.job.local-fs.single-disk-limit.bytes", -1) >= 0;
     settings.plainSpillBytes =
-        isDiskLimited ? 0 : Math.min(MOST_PLAIN_SPILL_BYTES, MOST_PLAIN_BUFFERFULS * ((long) sort.sortMb << 20));
+        isDiskLimited
+            ? 0
+            : Math.min(MOST_PLAIN_SPILL_BYTES, MOST_PLAIN_BUFFERFULS * ((long) sort.sortMb << 20));
 
     int umask = FsPermission.getUMask(job).toShort();
     settings.spillMode = 0600 | (0666 & ~umask);
@@ -107,9 +110,11 @@ public final class JobPlan<K, V> {
 
     settings.cipherSuite = cipherSuite;
     if (!cipherSuite.isEmpty()) {
-      settings.cipherKey = TokenCache.getEncryptedSpillKey(UserGroupInformation.getCurrentUser().getCredentials());
+      settings.cipherKey =
+          TokenCache.getEncryptedSpillKey(UserGroupInformation.getCurrentUser().getCredentials());
       if (settings.cipherKey == null) {
-        throw new IOException("Intermediate data is to be encrypted, but the task has no key for it");
+        throw new IOException(
+            "Intermediate data is to be encrypted, but the task has no key for it");
       }
     }
     return settings;

@@ -27,19 +27,23 @@ public final class JvmFootprint {
 
   public static JvmFootprint measure() throws IOException {
     Runtime runtime = Runtime.getRuntime();
-    long reportedMb = ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getCommitted() >> 20;
+    long reportedMb =
+        ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getCommitted() >> 20;
     // Not all of the committed heap is resident, so this is a lower bound. It catches native
     // memory that the job has taken already.
     long residentMb = (processKb("VmRSS") >> 10) - (runtime.totalMemory() >> 20);
     return new JvmFootprint(
-        runtime.maxMemory() >> 20, Math.max(reportedMb + UNREPORTED_MB, residentMb), processKb("VmSize") >> 10);
+        runtime.maxMemory() >> 20,
+        Math.max(reportedMb + UNREPORTED_MB, residentMb),
+        processKb("VmSize") >> 10);
   }
 
   /** A size from {@code /proc/self/status}, or 0 where there is none. */
   public static long processKb(String name) throws IOException {
     File status = new File("/proc/self/status");
     if (status.exists()) {
-      try (BufferedReader lines = Files.newBufferedReader(status.toPath(), StandardCharsets.ISO_8859_1)) {
+      try (BufferedReader lines =
+          Files.newBufferedReader(status.toPath(), StandardCharsets.ISO_8859_1)) {
         for (String line; (line = lines.readLine()) != null; ) {
           if (line.startsWith(name + ":")) {
             return Long.parseLong(line.substring(name.length() + 1, line.lastIndexOf(' ')).trim());

@@ -36,7 +36,10 @@ public final class MemoryPlan {
 
     long roomMb = container.memoryMb - physicalWithoutBuffer(heapMb);
     if (isVirtualChecked(container.memoryMb)) {
-      roomMb = Math.min(roomMb, (long) (container.memoryMb * container.virtualRatio) - virtualWithoutBuffer());
+      roomMb =
+          Math.min(
+              roomMb,
+              (long) (container.memoryMb * container.virtualRatio) - virtualWithoutBuffer());
     }
     bufferMb = reserveMb < 0 ? wantedMb : Math.min(wantedMb, Math.max(WORKING_MINIMUM_MB, roomMb));
   }

@@ -38,7 +38,8 @@ public final class SortSettings {
       throw Options.invalid(MRJobConfig.MAP_SORT_SPILL_PERCENT, spillShare);
     }
     if (spillLimit < -1) {
-      throw new IOException("Invalid value for \"" + SPILL_LIMIT + "\", current value: " + spillLimit);
+      throw new IOException(
+          "Invalid value for \"" + SPILL_LIMIT + "\", current value: " + spillLimit);
     }
     if (configuredMb < 0 || configuredMb > MOST_SORT_MB) {
       throw Options.invalid(MRJobConfig.IO_SORT_MB, configuredMb);

@@ -29,8 +29,12 @@ final class Bufferfuls {
     }
     if (sort.spillLimit >= 0 && count() > sort.spillLimit) {
       throw new IOException(
-          "Too many spill files got created, control it with " + SortSettings.SPILL_LIMIT
-              + ", current value: " + sort.spillLimit + ", current spill count: " + count());
+          "Too many spill files got created, control it with "
+              + SortSettings.SPILL_LIMIT
+              + ", current value: "
+              + sort.spillLimit
+              + ", current spill count: "
+              + count());
     }
   }
 

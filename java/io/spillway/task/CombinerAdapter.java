@@ -30,15 +30,24 @@ final class CombinerAdapter<K, V> {
   }
 
   /** Null if the job has no combiner. */
-  static <K, V> CombinerAdapter<K, V> of(MapOutputCollector.Context context, JobPlan<K, V> plan, JobCodeTurn turn)
+  static <K, V> CombinerAdapter<K, V> of(
+      MapOutputCollector.Context context, JobPlan<K, V> plan, JobCodeTurn turn)
       throws IOException, ClassNotFoundException {
     Tally consumed = new Tally();
     CombinerRunner<K, V> runner =
-        CombinerRunner.create(plan.job, context.getMapTask().getTaskID(), consumed, context.getReporter(), null);
-    return runner == null ? null : new CombinerAdapter<>(runner, consumed, plan, turn, context.getReporter());
+        CombinerRunner.create(
+            plan.job, context.getMapTask().getTaskID(), consumed, context.getReporter(), null);
+    return runner == null
+        ? null
+        : new CombinerAdapter<>(runner, consumed, plan, turn, context.getReporter());
   }
 
-  private CombinerAdapter(CombinerRunner<K, V> runner, Tally consumed, JobPlan<K, V> plan, JobCodeTurn turn, Reporter reporter)
+  private CombinerAdapter(
+      CombinerRunner<K, V> runner,
+      Tally consumed,
+      JobPlan<K, V> plan,
+      JobCodeTurn turn,
+      Reporter reporter)
       throws IOException {
     this.runner = runner;
     this.consumed = consumed;
@@ -50,7 +59,8 @@ final class CombinerAdapter<K, V> {
   }
 
   /** Returns the number of records written. */
-  long combine(CombinerChannel channel) throws IOException, InterruptedException, ClassNotFoundException {
+  long combine(CombinerChannel channel)
+      throws IOException, InterruptedException, ClassNotFoundException {
     turn.take();
     try {
       long consumedBefore = consumed.count;

@@ -70,7 +70,9 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
     if (needed > MOST_ARRAY_BYTES) {
       throw new IOException("Spillway: the combiner wrote a record of 2 GiB or more");
     }
-    use(Arrays.copyOf(bytes, (int) Math.min(MOST_ARRAY_BYTES, Math.max(needed, position + position / 2L))));
+    use(
+        Arrays.copyOf(
+            bytes, (int) Math.min(MOST_ARRAY_BYTES, Math.max(needed, position + position / 2L))));
     return false;
   }
 }

@@ -198,7 +198,9 @@ final class ComparatorAdapter {
     }
 
     private int play(int node) {
-      return node >= nodes.length ? node - nodes.length : match(node, play(2 * node), play(2 * node + 1));
+      return node >= nodes.length
+          ? node - nodes.length
+          : match(node, play(2 * node), play(2 * node + 1));
     }
 
     /** Leaves the loser at {@code node}, and returns the winner. */

@@ -38,7 +38,8 @@ abstract class KeySlots {
   private static boolean deserializesKeys(RawComparator<?> comparator) {
     try {
       Class<?>[] raw = {byte[].class, int.class, int.class, byte[].class, int.class, int.class};
-      return comparator.getClass().getMethod("compare", raw).getDeclaringClass() == WritableComparator.class;
+      return comparator.getClass().getMethod("compare", raw).getDeclaringClass()
+          == WritableComparator.class;
     } catch (NoSuchMethodException impossible) {
       throw new LinkageError("a RawComparator has no raw compare method", impossible);
     }
@@ -71,7 +72,13 @@ abstract class KeySlots {
 
     @Override
     int compare(int slot, int other) {
-      return comparator.compare(bytes, places[2 * slot], places[2 * slot + 1], bytes, places[2 * other], places[2 * other + 1]);
+      return comparator.compare(
+          bytes,
+          places[2 * slot],
+          places[2 * slot + 1],
+          bytes,
+          places[2 * other],
+          places[2 * other + 1]);
     }
 
     @Override
@@ -130,14 +137,16 @@ abstract class KeySlots {
 
     @Override
     Object read(Object reusable) throws IOException {
-      WritableComparable<?> key = reusable == null ? comparator.newKey() : (WritableComparable<?>) reusable;
+      WritableComparable<?> key =
+          reusable == null ? comparator.newKey() : (WritableComparable<?>) reusable;
       key.readFields(input);
       return key;
     }
 
     @Override
     int compare(int slot, int other) {
-      return comparator.compare((WritableComparable<?>) keys[slot], (WritableComparable<?>) keys[other]);
+      return comparator.compare(
+          (WritableComparable<?>) keys[slot], (WritableComparable<?>) keys[other]);
     }
   }
 

@@ -22,7 +22,13 @@ final class Lifeline extends Thread {
   private final MapStager<?, ?> stager;
   private final TaskUpcalls upcalls;
 
-  Lifeline(Object collector, Progressable reporter, NativeSorter sorter, Workers workers, MapStager<?, ?> stager, TaskUpcalls upcalls) {
+  Lifeline(
+      Object collector,
+      Progressable reporter,
+      NativeSorter sorter,
+      Workers workers,
+      MapStager<?, ?> stager,
+      TaskUpcalls upcalls) {
     super("Spillway lifeline");
     setDaemon(true);
     this.collector = new WeakReference<>(collector);

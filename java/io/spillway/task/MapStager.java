@@ -23,7 +23,9 @@ final class MapStager<K, V> extends RecordStager<K, V> {
   private long shippedRecords;
 
   /** {@code tracer} may be null. */
-  MapStager(JobPlan<K, V> plan, NativeSorter sorter, long poolBytes, TaskReport report, KeyTracer tracer) throws IOException {
+  MapStager(
+      JobPlan<K, V> plan, NativeSorter sorter, long poolBytes, TaskReport report, KeyTracer tracer)
+      throws IOException {
     super(plan, (int) Math.min(MOST_BATCH_BYTES, poolBytes / BATCHES_PER_BUFFER));
     this.sorter = sorter;
     this.report = report;

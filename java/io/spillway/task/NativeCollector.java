@@ -54,7 +54,10 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public synchronized void collect(K key, V value, int partition) throws IOException {
-    if (key.getClass() != keyClass || value.getClass() != valueClass || partition < 0 || partition >= partitions) {
+    if (key.getClass() != keyClass
+        || value.getClass() != valueClass
+        || partition < 0
+        || partition >= partitions) {
       throw rejection(key, value, partition);
     }
     sorter.throwIfFailed();
@@ -98,6 +101,11 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
 
   private static IOException mismatch(String part, Class<?> expected, Object received) {
     return new IOException(
-        "Type mismatch in " + part + " from map: expected " + expected.getName() + ", received " + received.getClass().getName());
+        "Type mismatch in "
+            + part
+            + " from map: expected "
+            + expected.getName()
+            + ", received "
+            + received.getClass().getName());
   }
 }

@@ -22,7 +22,8 @@ final class PartWriter<T> {
   /** While not null, a Writable writes through this. */
   KeyTracer tracer;
 
-  PartWriter(RecordPart<T> part, RecordStager<?, ?> stager, DataOutputStream stream) throws IOException {
+  PartWriter(RecordPart<T> part, RecordStager<?, ?> stager, DataOutputStream stream)
+      throws IOException {
     this.stager = stager;
     this.stream = stream;
     writable = part.isPlainWritable() ? part.type : null;

@@ -90,7 +90,10 @@ abstract class RecordStager<K, V> extends OutputStream {
   }
 
   static IOException tooLarge(String size) {
-    return new IOException("A record has " + size + ", but reducers read only keys under 1 GiB and values under 2 GiB");
+    return new IOException(
+        "A record has "
+            + size
+            + ", but reducers read only keys under 1 GiB and values under 2 GiB");
   }
 
   private void writeHeader() {

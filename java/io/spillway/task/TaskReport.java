@@ -35,7 +35,8 @@ final class TaskReport {
   private final MemoryPlan memory;
 
   @SuppressWarnings("deprecation") // Task reads these statistics, and no newer call finds them.
-  TaskReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options) throws IOException {
+  TaskReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options)
+      throws IOException {
     this.plan = plan;
     reporter = context.getReporter();
     sortPhase = context.getMapTask().getSortPhase();
@@ -45,7 +46,11 @@ final class TaskReport {
     outputBytes = reporter.getCounter(TaskCounter.MAP_OUTPUT_BYTES);
 
     Container container = options.reserveMb < 0 ? null : Container.of(plan.job);
-    memory = container == null ? null : new MemoryPlan(plan.sort.sortMb, options.reserveMb, container, JvmFootprint.measure());
+    memory =
+        container == null
+            ? null
+            : new MemoryPlan(
+                plan.sort.sortMb, options.reserveMb, container, JvmFootprint.measure());
     bufferMb = memory == null ? plan.sort.sortMb : memory.bufferMb;
   }
 
@@ -56,9 +61,13 @@ final class TaskReport {
     if (bufferMb < plan.sort.sortMb) {
       SpillwayCounter.BUFFER_CUT_TASKS.add(reporter, 1);
       LOG.warn(
-          "Spillway cut its buffer from {} MB to {} MB, to fit the container beside a {} MB heap and"
-              + " {} MB of JVM overhead. For the full buffer, set {}",
-          plan.sort.sortMb, bufferMb, memory.heapMb, memory.overheadMb, memory.adviceFor(memory.heapMb));
+          "Spillway cut its buffer from {} MB to {} MB, to fit the container beside a {} MB heap"
+              + " and {} MB of JVM overhead. For the full buffer, set {}",
+          plan.sort.sortMb,
+          bufferMb,
+          memory.heapMb,
+          memory.overheadMb,
+          memory.adviceFor(memory.heapMb));
     }
   }
 
@@ -88,22 +97,38 @@ final class TaskReport {
 
   private String line(Summary summary) {
     String line =
-        "Spillway " + Version.NUMBER
-            + ": buffer " + bufferMb
-            + " MB, peak native memory " + megabytes(summary.peakMemoryBytes)
-            + " MB, spills " + summary.spills
-            + ", merge rounds " + summary.mergeRounds
-            + ", waiting " + summary.waitMillis
-            + " ms, sorting " + summary.sortMillis
-            + " ms, merging " + summary.mergeMillis
-            + " ms, order " + summary.order
-            + ", codec " + plan.codec
-            + ", encryption " + (plan.cipherSuite.isEmpty() ? "none" : plan.cipherSuite);
+        "Spillway "
+            + Version.NUMBER
+            + ": buffer "
+            + bufferMb
+            + " MB, peak native memory "
+            + megabytes(summary.peakMemoryBytes)
+            + " MB, spills "
+            + summary.spills
+            + ", merge rounds "
+            + summary.mergeRounds
+            + ", waiting "
+            + summary.waitMillis
+            + " ms, sorting "
+            + summary.sortMillis
+            + " ms, merging "
+            + summary.mergeMillis
+            + " ms, order "
+            + summary.order
+            + ", codec "
+            + plan.codec
+            + ", encryption "
+            + (plan.cipherSuite.isEmpty() ? "none" : plan.cipherSuite);
     if (summary.spills == 0) {
       return line;
     }
     long enoughMb = megabytes((long) (summary.bufferedBytes / (double) plan.sort.spillShare)) + 1;
-    return line + "; a buffer of " + MRJobConfig.IO_SORT_MB + "=" + enoughMb + " would have avoided the spills";
+    return line
+        + "; a buffer of "
+        + MRJobConfig.IO_SORT_MB
+        + "="
+        + enoughMb
+        + " would have avoided the spills";
   }
 
   private static long megabytes(long bytes) {

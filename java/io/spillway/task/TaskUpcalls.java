@@ -29,7 +29,12 @@ final class TaskUpcalls extends Upcalls {
   private final CombinerAdapter<?, ?> combiner;
   private final CodecAdapter codec;
 
-  TaskUpcalls(MapOutputCollector.Context context, JobPlan<?, ?> plan, TaskReport report, Workers workers, KeyTracer tracer)
+  TaskUpcalls(
+      MapOutputCollector.Context context,
+      JobPlan<?, ?> plan,
+      TaskReport report,
+      Workers workers,
+      KeyTracer tracer)
       throws IOException, ClassNotFoundException {
     this.report = report;
     this.workers = workers;
@@ -48,7 +53,8 @@ final class TaskUpcalls extends Upcalls {
 
   /** Changes while the job's comparator or combiner gets anywhere. */
   long steps() {
-    return (comparator == null ? 0 : comparator.steps()) + (combiner == null ? 0 : combiner.steps());
+    return (comparator == null ? 0 : comparator.steps())
+        + (combiner == null ? 0 : combiner.steps());
   }
 
   @Override
@@ -106,12 +112,14 @@ final class TaskUpcalls extends Upcalls {
   }
 
   @Override
-  protected int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer inputs, ByteBuffer picks) throws IOException {
+  protected int merge(ByteBuffer keys, ByteBuffer ends, ByteBuffer inputs, ByteBuffer picks)
+      throws IOException {
     return comparator.merge(keys, ints(ends), ints(inputs), ints(picks));
   }
 
   @Override
-  protected void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs) throws IOException {
+  protected void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs)
+      throws IOException {
     comparator.compareNeighbours(keys, ints(ends), ints(signs));
   }
 
@@ -121,7 +129,8 @@ final class TaskUpcalls extends Upcalls {
   }
 
   @Override
-  protected long combine(CombinerChannel channel) throws IOException, InterruptedException, ClassNotFoundException {
+  protected long combine(CombinerChannel channel)
+      throws IOException, InterruptedException, ClassNotFoundException {
     return combiner.combine(channel);
   }
 

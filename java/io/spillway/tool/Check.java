@@ -18,7 +18,9 @@ import org.apache.hadoop.util.VersionInfo;
 
 /** Tests Spillway against Hadoop's collector, with the site's codec and encryption. */
 final class Check implements Command {
-  private static final String[] WORKLOADS = {"index", "wordcount", "object-key", "raw-pair-general"};
+  private static final String[] WORKLOADS = {
+    "index", "wordcount", "object-key", "raw-pair-general"
+  };
   private static final int RECORDS = 150_000;
 
   @Override
@@ -35,7 +37,8 @@ final class Check implements Command {
   public org.apache.commons.cli.Options options() {
     return new org.apache.commons.cli.Options()
         .addOption(null, "cluster", false, "also run a job under both collectors")
-        .addOption(null, "maps", true, "the map tasks of that job (8); use enough to reach every host");
+        .addOption(
+            null, "maps", true, "the map tasks of that job (8); use enough to reach every host");
   }
 
   @Override
@@ -44,8 +47,12 @@ final class Check implements Command {
       throw new UsageException("check does not take " + line.getArgs()[0]);
     }
     int maps = (int) Math.ceil(Command.positiveOption(line, "maps", 8));
-    out.printf("Spillway %s on Hadoop %s, Java %s, %s%n", Version.NUMBER, VersionInfo.getVersion(),
-        System.getProperty("java.version"), LibraryLoader.platform());
+    out.printf(
+        "Spillway %s on Hadoop %s, Java %s, %s%n",
+        Version.NUMBER,
+        VersionInfo.getVersion(),
+        System.getProperty("java.version"),
+        LibraryLoader.platform());
     boolean isWell = checkThisMachine(site, out);
     return line.hasOption("cluster") ? ClusterCheck.run(site, maps, out) && isWell : isWell;
   }
@@ -61,14 +68,19 @@ final class Check implements Command {
     boolean isWell = true;
     for (String name : WORKLOADS) {
       Workload workload = Workloads.named(name);
-      boolean agrees = digest(workload, Contender.STOCK, site) == digest(workload, Contender.SPILLWAY, site);
-      out.println(agrees ? "ok      " + name + " agrees with Hadoop's collector" : "FAILED  " + name + " differs from Hadoop's collector");
+      boolean agrees =
+          digest(workload, Contender.STOCK, site) == digest(workload, Contender.SPILLWAY, site);
+      out.println(
+          agrees
+              ? "ok      " + name + " agrees with Hadoop's collector"
+              : "FAILED  " + name + " differs from Hadoop's collector");
       isWell &= agrees;
     }
     return isWell;
   }
 
-  private static long digest(Workload workload, Contender contender, JobConf site) throws Exception {
+  private static long digest(Workload workload, Contender contender, JobConf site)
+      throws Exception {
     JobConf job = workload.configure(site);
     job.setInt(MRJobConfig.IO_SORT_MB, 1);
     job.setNumReduceTasks(4);

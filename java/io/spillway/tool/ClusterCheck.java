@@ -39,7 +39,8 @@ final class ClusterCheck {
   /** Makes words from the seed on its one line of input. */
   public static final class WordMaker extends Mapper<LongWritable, Text, Text, IntWritable> {
     @Override
-    protected void map(LongWritable offset, Text seed, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text seed, Context context)
+        throws IOException, InterruptedException {
       Words words = new Words();
       Dice dice = new Dice(Long.parseLong(seed.toString()));
       Text word = new Text();
@@ -48,7 +49,8 @@ final class ClusterCheck {
         words.set(word, words.drawRank(dice));
         context.write(word, one);
       }
-      if (context.getCounter(SpillwayCounter.GROUP, SpillwayCounter.NATIVE_TASKS.name()).getValue() == 0) {
+      if (context.getCounter(SpillwayCounter.GROUP, SpillwayCounter.NATIVE_TASKS.name()).getValue()
+          == 0) {
         context.write(new Text(NOT_NATIVE + NetUtils.getHostname().replaceFirst("/.*", "")), one);
       }
     }
@@ -69,21 +71,31 @@ final class ClusterCheck {
       for (String line : actual) {
         if (line.startsWith(NOT_NATIVE)) {
           String[] hostAndTasks = line.substring(NOT_NATIVE.length()).split("\t", -1);
-          out.println("FAILED  " + hostAndTasks[1] + " tasks fell back on " + hostAndTasks[0] + "; their logs say why");
+          out.println(
+              "FAILED  "
+                  + hostAndTasks[1]
+                  + " tasks fell back on "
+                  + hostAndTasks[0]
+                  + "; their logs say why");
           isWell = false;
         }
       }
       expected.removeIf(line -> line.startsWith(NOT_NATIVE));
       actual.removeIf(line -> line.startsWith(NOT_NATIVE));
       boolean agrees = !expected.isEmpty() && actual.equals(expected);
-      out.println((agrees ? "ok      the results agree" : "FAILED  the results differ") + " for a job of " + maps + " map tasks");
+      out.println(
+          (agrees ? "ok      the results agree" : "FAILED  the results differ")
+              + " for a job of "
+              + maps
+              + " map tasks");
       return isWell && agrees;
     } finally {
       files.delete(folder, true);
     }
   }
 
-  private static List<String> runJob(JobConf site, Contender contender, Path folder) throws Exception {
+  private static List<String> runJob(JobConf site, Contender contender, Path folder)
+      throws Exception {
     Job job = Job.getInstance(site, "Spillway check, with the collector of " + contender.label);
     job.getConfiguration().set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, contender.className);
     job.getConfiguration().setInt(MRJobConfig.IO_SORT_MB, 1);
@@ -97,12 +109,19 @@ final class ClusterCheck {
     FileOutputFormat.setOutputPath(job, output);
     FileOutputFormat.setCompressOutput(job, false);
     if (!job.waitForCompletion(false)) {
-      throw new IOException(job.getJobID() + " failed, with the collector of " + contender.label + ": " + job.getStatus().getFailureInfo());
+      throw new IOException(
+          job.getJobID()
+              + " failed, with the collector of "
+              + contender.label
+              + ": "
+              + job.getStatus().getFailureInfo());
     }
     List<String> lines = new ArrayList<>();
     FileSystem files = output.getFileSystem(site);
     for (FileStatus part : files.globStatus(new Path(output, "part-*"))) {
-      try (BufferedReader reader = new BufferedReader(new InputStreamReader(files.open(part.getPath()), StandardCharsets.UTF_8))) {
+      try (BufferedReader reader =
+          new BufferedReader(
+              new InputStreamReader(files.open(part.getPath()), StandardCharsets.UTF_8))) {
         reader.lines().forEach(lines::add);
       }
     }

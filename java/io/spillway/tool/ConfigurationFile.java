@@ -12,7 +12,8 @@ final class ConfigurationFile {
   static void addTo(Configuration settings, String name) throws IOException {
     File file = new File(name);
     if (!file.isFile() || !file.canRead()) {
-      throw new UsageException("cannot read " + name + ": " + (file.exists() ? "not a readable file" : "no such file"));
+      throw new UsageException(
+          "cannot read " + name + ": " + (file.exists() ? "not a readable file" : "no such file"));
     }
     Configuration alone = new Configuration(false);
     alone.addResource(file.toURI().toURL());
@@ -22,7 +23,10 @@ final class ConfigurationFile {
       }
     } catch (RuntimeException malformed) {
       Throwable cause = malformed.getCause() == null ? malformed : malformed.getCause();
-      throw new UsageException(name + " is not a Hadoop configuration: " + String.valueOf(cause.getMessage()).replace('\n', ' '));
+      throw new UsageException(
+          name
+              + " is not a Hadoop configuration: "
+              + String.valueOf(cause.getMessage()).replace('\n', ' '));
     }
     settings.addResource(file.toURI().toURL());
   }

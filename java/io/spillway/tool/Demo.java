@@ -49,13 +49,23 @@ final class Demo implements Command {
       linkInto(input, files);
       long[] stock = count(Contender.STOCK, scratch, out);
       long[] ours = count(Contender.SPILLWAY, scratch, out);
-      if (LocalJobs.checksum(scratch.file(Contender.STOCK.name())) != LocalJobs.checksum(scratch.file(Contender.SPILLWAY.name()))) {
+      if (LocalJobs.checksum(scratch.file(Contender.STOCK.name()))
+          != LocalJobs.checksum(scratch.file(Contender.SPILLWAY.name()))) {
         out.println("The results differ.");
         return false;
       }
-      out.printf(Locale.ROOT, "%nThe results are equal: %,d words, %,d of them distinct.%n%n", ours[2], ours[3]);
+      out.printf(
+          Locale.ROOT,
+          "%nThe results are equal: %,d words, %,d of them distinct.%n%n",
+          ours[2],
+          ours[3]);
       out.printf("%-26s %10s %10s%n", "", Contender.STOCK.label, Contender.SPILLWAY.label);
-      out.printf(Locale.ROOT, "%-26s %8.1f s %8.1f s%n", "Time of the whole job", stock[0] / 1e3, ours[0] / 1e3);
+      out.printf(
+          Locale.ROOT,
+          "%-26s %8.1f s %8.1f s%n",
+          "Time of the whole job",
+          stock[0] / 1e3,
+          ours[0] / 1e3);
       out.printf("%-26s %7d MB %7d MB%n", "Live heap of the map task", stock[1], ours[1]);
       return true;
     }
@@ -68,20 +78,29 @@ final class Demo implements Command {
     } else if (file.isFile() && file.canRead()) {
       files.add(file);
     } else {
-      throw new UsageException("cannot read " + file + ": " + (file.exists() ? "not a readable file" : "no such file"));
+      throw new UsageException(
+          "cannot read " + file + ": " + (file.exists() ? "not a readable file" : "no such file"));
     }
   }
 
-  /** Hadoop reads much into a name: commas, colons, globs, a leading dot. The ending is its codec. */
+  /**
+   * Hadoop reads much into a name: commas, colons, globs, a leading dot. The ending is its codec.
+   */
   private static void linkInto(File folder, List<File> files) throws IOException {
     for (int i = 0; i < files.size(); i++) {
       String ending = files.get(i).getName().replaceFirst("(?s)^.*?(\\.\\w+)?$", "$1");
-      Files.createSymbolicLink(new File(folder, i + ending).toPath(), files.get(i).toPath().toAbsolutePath());
+      Files.createSymbolicLink(
+          new File(folder, i + ending).toPath(), files.get(i).toPath().toAbsolutePath());
     }
   }
 
-  private static long[] count(Contender contender, Scratch scratch, PrintStream out) throws IOException, InterruptedException {
+  private static long[] count(Contender contender, Scratch scratch, PrintStream out)
+      throws IOException, InterruptedException {
     out.println("Counting words with the collector of " + contender.label);
-    return new ChildJvm().run(scratch.folder, WordCount.class, Arrays.asList(contender.name(), "input", contender.name()));
+    return new ChildJvm()
+        .run(
+            scratch.folder,
+            WordCount.class,
+            Arrays.asList(contender.name(), "input", contender.name()));
   }
 }

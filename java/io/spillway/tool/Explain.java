@@ -62,12 +62,14 @@ final class Explain implements Command {
     return true;
   }
 
-  private static void printPath(JobConf job, Options options, SortSettings sort, PrintStream out) throws IOException {
+  private static void printPath(JobConf job, Options options, SortSettings sort, PrintStream out)
+      throws IOException {
     JobPlan<?, ?> plan;
     try {
       plan = new JobPlan<>(job, options, sort);
     } catch (RuntimeException | NoClassDefFoundError failure) {
-      if (!failure.toString().contains("ClassNotFoundException") && failure instanceof RuntimeException) {
+      if (!failure.toString().contains("ClassNotFoundException")
+          && failure instanceof RuntimeException) {
         throw failure;
       }
       out.println("Path        unknown without the job's classes; add its jars with -libjars");
@@ -75,15 +77,21 @@ final class Explain implements Command {
       return;
     }
     String comparator = plan.comparator.getClass().getName();
-    String order = plan.learnsOrder ? "learned from " + comparator + " if possible, else sorted by it" : "sorted by " + comparator;
+    String order =
+        plan.learnsOrder
+            ? "learned from " + comparator + " if possible, else sorted by it"
+            : "sorted by " + comparator;
     out.println("Key         " + plan.key.type.getName());
     out.println("Order       " + (plan.hasNativeOrder() ? "native" : order));
     out.println("Codec       " + plan.codec);
-    out.println("Encryption  " + (plan.cipherSuite.isEmpty() ? "none" : "native " + plan.cipherSuite));
+    out.println(
+        "Encryption  " + (plan.cipherSuite.isEmpty() ? "none" : "native " + plan.cipherSuite));
   }
 
-  private static void printMemory(Container container, Options options, SortSettings sort, PrintStream out) {
-    MemoryPlan memory = new MemoryPlan(sort.sortMb, options.reserveMb, container, JvmFootprint.TYPICAL);
+  private static void printMemory(
+      Container container, Options options, SortSettings sort, PrintStream out) {
+    MemoryPlan memory =
+        new MemoryPlan(sort.sortMb, options.reserveMb, container, JvmFootprint.TYPICAL);
     String row = "%-26s %8s %9s%n";
     out.println();
     out.printf(row, "Memory on YARN, in MB", "Hadoop", "Spillway");
@@ -96,12 +104,23 @@ final class Explain implements Command {
       out.printf("The buffer is cut from %d MB to fit the container.%n", sort.sortMb);
     }
 
-    String enable = "  -D" + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR + "=" + Contender.SPILLWAY.className + " ";
-    out.printf("%nFor the full buffer beside the same heap:%n%s%n", enable + memory.adviceFor(memory.heapMb));
+    String enable =
+        "  -D"
+            + MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR
+            + "="
+            + Contender.SPILLWAY.className
+            + " ";
+    out.printf(
+        "%nFor the full buffer beside the same heap:%n%s%n",
+        enable + memory.adviceFor(memory.heapMb));
     long mapperMb = memory.heapMb - sort.sortMb;
-    long smallerMb = Math.max(LEAST_HEAP_MB, Math.max(mapperMb + COLLECTOR_HEAP_MB, Fallback.heapMbFor(mapperMb, sort.sortMb)));
+    long smallerMb =
+        Math.max(
+            LEAST_HEAP_MB,
+            Math.max(mapperMb + COLLECTOR_HEAP_MB, Fallback.heapMbFor(mapperMb, sort.sortMb)));
     if (mapperMb > 0 && smallerMb < memory.heapMb) {
-      out.println("If the heap was sized for Hadoop's collector, this one leaves the mapper as much:");
+      out.println(
+          "If the heap was sized for Hadoop's collector, this one leaves the mapper as much:");
       out.println(enable + memory.adviceFor(smallerMb));
     }
   }

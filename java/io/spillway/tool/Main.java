@@ -40,7 +40,10 @@ public final class Main {
     commands.put("demo", new Demo());
 
     List<String> words = Arrays.asList(arguments);
-    if (words.isEmpty() || words.contains("--help") || words.contains("-h") || words.get(0).equals("help")) {
+    if (words.isEmpty()
+        || words.contains("--help")
+        || words.contains("-h")
+        || words.get(0).equals("help")) {
       printHelp(commands, words.isEmpty() ? err : out);
       return words.isEmpty() ? MISUSE : SUCCESS;
     }
@@ -60,9 +63,11 @@ public final class Main {
   }
 
   /** Hadoop's parser stops at the first word that it does not know, so it gets only its own. */
-  private static boolean run(Command command, List<String> words, PrintStream out) throws Exception {
+  private static boolean run(Command command, List<String> words, PrintStream out)
+      throws Exception {
     Options options = command.options();
-    List<String> genericNames = Arrays.asList("conf", "D", "fs", "jt", "libjars", "files", "archives", "tokenCacheFile");
+    List<String> genericNames =
+        Arrays.asList("conf", "D", "fs", "jt", "libjars", "files", "archives", "tokenCacheFile");
     for (String name : genericNames) {
       options.addOption(name, true, "");
     }
@@ -85,16 +90,19 @@ public final class Main {
 
   private static void printHelp(Map<String, Command> commands, PrintStream out) {
     out.println("Spillway " + Version.NUMBER + ", an off-heap map output collector for MapReduce");
-    out.println("Usage: hadoop jar spillway.jar COMMAND [-conf FILE] [-D NAME=VALUE]... [OPTION]...");
+    out.println(
+        "Usage: hadoop jar spillway.jar COMMAND [-conf FILE] [-D NAME=VALUE]... [OPTION]...");
     commands.forEach(
         (name, command) -> {
-          out.printf("%n%s%n  %s%n", (name + " " + command.operands()).trim(), command.description());
+          out.printf(
+              "%n%s%n  %s%n", (name + " " + command.operands()).trim(), command.description());
           for (Object each : command.options().getOptions()) {
             Option option = (Option) each;
             String usage = "--" + option.getLongOpt() + (option.hasArg() ? " VALUE" : "");
             out.printf("  %-22s %s%n", usage, option.getDescription());
           }
         });
-    out.printf("%nThe exit code is 0 if all is well, 1 if not, and 2 for a mistake in the command.%n");
+    out.printf(
+        "%nThe exit code is 0 if all is well, 1 if not, and 2 for a mistake in the command.%n");
   }
 }

@@ -31,7 +31,8 @@ public final class WordCount {
     private final IntWritable one = new IntWritable(1);
 
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       for (StringTokenizer words = new StringTokenizer(line.toString()); words.hasMoreTokens(); ) {
         word.set(words.nextToken());
         context.write(word, one);
@@ -56,7 +57,8 @@ public final class WordCount {
   /** Takes a contender, an input folder and an output folder. */
   public static void main(String[] arguments) throws Exception {
     Job job = Job.getInstance();
-    LocalJobs.settings(Contender.valueOf(arguments[0]), new File("").getAbsoluteFile()).forEach(job.getConfiguration()::set);
+    LocalJobs.settings(Contender.valueOf(arguments[0]), new File("").getAbsoluteFile())
+        .forEach(job.getConfiguration()::set);
     job.setMapperClass(Splitter.class);
     sumCounts(job);
     FileInputFormat.addInputPath(job, new Path(arguments[1]));

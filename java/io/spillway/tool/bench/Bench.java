@@ -29,8 +29,12 @@ public final class Bench implements Command {
 
   @Override
   public String description() {
-    StringBuilder text = new StringBuilder("Times the collectors on this machine; by default on the group main.");
-    groups().forEach((group, names) -> text.append("\n    ").append(group).append(": ").append(String.join(" ", names)));
+    StringBuilder text =
+        new StringBuilder("Times the collectors on this machine; by default on the group main.");
+    groups()
+        .forEach(
+            (group, names) ->
+                text.append("\n    ").append(group).append(": ").append(String.join(" ", names)));
     return text + "\n    " + HEAP + ": finds the smallest -Xmx for a mapper with a large heap";
   }
 
@@ -47,7 +51,8 @@ public final class Bench implements Command {
 
   @Override
   public boolean run(CommandLine line, JobConf unused, PrintStream out) throws Exception {
-    List<String> names = expand(line.getArgs().length == 0 ? new String[] {"main"} : line.getArgs());
+    List<String> names =
+        expand(line.getArgs().length == 0 ? new String[] {"main"} : line.getArgs());
     Runner runner = runner(line, out);
     File folder = new File(line.getOptionValue("out", "build/bench"));
     Files.createDirectories(folder.toPath());
@@ -57,7 +62,10 @@ public final class Bench implements Command {
       if (name.equals(HEAP)) {
         runner.findSmallestHeaps();
       } else {
-        rows.add(JobTrial.NAMES.contains(name) ? runner.timeJob(name) : runner.time(Workloads.named(name)));
+        rows.add(
+            JobTrial.NAMES.contains(name)
+                ? runner.timeJob(name)
+                : runner.time(Workloads.named(name)));
       }
     }
     if (!rows.isEmpty()) {
@@ -76,8 +84,10 @@ public final class Bench implements Command {
     runner.out = out;
     runner.scale = Command.positiveOption(line, "scale", 1);
     runner.runs = (int) Math.ceil(Command.positiveOption(line, "runs", 3));
-    runner.settings = line.hasOption("D") ? Arrays.asList(line.getOptionValues("D")) : Collections.emptyList();
-    runner.scratchParent = new File(line.getOptionValue("scratch", System.getProperty("java.io.tmpdir")));
+    runner.settings =
+        line.hasOption("D") ? Arrays.asList(line.getOptionValues("D")) : Collections.emptyList();
+    runner.scratchParent =
+        new File(line.getOptionValue("scratch", System.getProperty("java.io.tmpdir")));
     if (!runner.scratchParent.isDirectory()) {
       throw new UsageException(runner.scratchParent + " is not a folder");
     }
@@ -85,7 +95,8 @@ public final class Bench implements Command {
     if (line.hasOption("native-lib")) {
       runner.nativeFolder = new File(line.getOptionValue("native-lib")).getAbsoluteFile();
       if (!new File(runner.nativeFolder, System.mapLibraryName("nativetask")).exists()) {
-        throw new UsageException(runner.nativeFolder + " has no " + System.mapLibraryName("nativetask"));
+        throw new UsageException(
+            runner.nativeFolder + " has no " + System.mapLibraryName("nativetask"));
       }
     } else {
       runner.contenders.remove(Contender.NATIVE_TASK);
@@ -98,8 +109,14 @@ public final class Bench implements Command {
 
   private static Map<String, List<String>> groups() {
     Map<String, List<String>> groups = new LinkedHashMap<>();
-    Workloads.groups().forEach((group, workloads) ->
-        groups.put(group, workloads.stream().map(workload -> workload.name).collect(Collectors.toList())));
+    Workloads.groups()
+        .forEach(
+            (group, workloads) ->
+                groups.put(
+                    group,
+                    workloads.stream()
+                        .map(workload -> workload.name)
+                        .collect(Collectors.toList())));
     groups.put("jobs", JobTrial.NAMES);
     return groups;
   }
@@ -110,7 +127,8 @@ public final class Bench implements Command {
     for (String word : words) {
       if (groups.containsKey(word)) {
         names.addAll(groups.get(word));
-      } else if (word.equals(HEAP) || groups.values().stream().anyMatch(group -> group.contains(word))) {
+      } else if (word.equals(HEAP)
+          || groups.values().stream().anyMatch(group -> group.contains(word))) {
         names.add(word);
       } else {
         throw new UsageException("there is no workload " + word + "; --help lists them");

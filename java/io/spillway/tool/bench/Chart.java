@@ -31,16 +31,25 @@ final class Chart {
     int height = TOP + rows.size() * rowHeight + 10;
 
     Chart chart = new Chart();
-    chart.add("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>", WIDTH, height);
+    chart.add(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif'"
+            + " font-size='12'>",
+        WIDTH, height);
     chart.add("<rect width='100%%' height='100%%' fill='white'/>");
-    chart.add("<text x='12' y='22' font-size='15' font-weight='bold'>Times as fast as Hadoop's default collector (wall time)</text>");
+    chart.add(
+        "<text x='12' y='22' font-size='15' font-weight='bold'>Times as fast as Hadoop's default"
+            + " collector (wall time)</text>");
     for (int i = 0; i < contenders.size(); i++) {
-      chart.add("<rect x='%d' y='36' width='12' height='12' fill='%s'/>", LEFT + 110 * i, colour(contenders.get(i)));
+      chart.add(
+          "<rect x='%d' y='36' width='12' height='12' fill='%s'/>",
+          LEFT + 110 * i, colour(contenders.get(i)));
       chart.add("<text x='%d' y='46'>%s</text>", LEFT + 110 * i + 17, contenders.get(i).label);
     }
     for (int i = 0; i < rows.size(); i++) {
       int top = TOP + i * rowHeight;
-      chart.add("<text x='%d' y='%d' text-anchor='end'>%s</text>", LEFT - 8, top + rowHeight / 2, rows.get(i).name);
+      chart.add(
+          "<text x='%d' y='%d' text-anchor='end'>%s</text>",
+          LEFT - 8, top + rowHeight / 2, rows.get(i).name);
       for (int j = 0; j < contenders.size(); j++) {
         chart.addBar(rows.get(i), contenders.get(j), top + j * BAR, unit);
       }
@@ -52,16 +61,24 @@ final class Chart {
   private void addBar(Row row, Contender contender, int top, double unit) {
     double ratio = row.ratio(contender, Meter.WALL_NANOS);
     double length = Double.isNaN(ratio) ? 0 : ratio * unit;
-    String label = Double.isNaN(ratio) ? row.excuses.getOrDefault(contender, "no figure") : String.format(Locale.ROOT, "%.1f", ratio);
-    add("<rect x='%d' y='%d' width='%.1f' height='%d' fill='%s'/>", LEFT, top, length, BAR - 1, colour(contender));
-    add("<text x='%.1f' y='%d' font-size='10' fill='#333'>%s</text>", LEFT + length + 4, top + BAR - 2, label);
+    String label =
+        Double.isNaN(ratio)
+            ? row.excuses.getOrDefault(contender, "no figure")
+            : String.format(Locale.ROOT, "%.1f", ratio);
+    add(
+        "<rect x='%d' y='%d' width='%.1f' height='%d' fill='%s'/>",
+        LEFT, top, length, BAR - 1, colour(contender));
+    add(
+        "<text x='%.1f' y='%d' font-size='10' fill='#333'>%s</text>",
+        LEFT + length + 4, top + BAR - 2, label);
   }
 
   private static String colour(Contender contender) {
     return contender == Contender.SPILLWAY ? "#1769aa" : "#a9b1b8";
   }
 
-  @SuppressWarnings("AnnotateFormatMethod") // The jar has no dependency to take the annotation from.
+  @SuppressWarnings(
+      "AnnotateFormatMethod") // The jar has no dependency to take the annotation from.
   private void add(String format, Object... values) {
     svg.append(String.format(Locale.ROOT, format, values)).append('\n');
   }

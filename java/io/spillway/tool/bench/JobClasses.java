@@ -24,7 +24,8 @@ final class JobClasses {
     private final IntWritable total = new IntWritable();
 
     @Override
-    protected void reduce(K key, Iterable<IntWritable> counts, Context context) throws IOException, InterruptedException {
+    protected void reduce(K key, Iterable<IntWritable> counts, Context context)
+        throws IOException, InterruptedException {
       context.write(key, sum(counts.iterator(), total));
     }
   }
@@ -35,7 +36,9 @@ final class JobClasses {
     private final IntWritable total = new IntWritable();
 
     @Override
-    public void reduce(K key, Iterator<IntWritable> counts, OutputCollector<K, IntWritable> out, Reporter reporter) throws IOException {
+    public void reduce(
+        K key, Iterator<IntWritable> counts, OutputCollector<K, IntWritable> out, Reporter reporter)
+        throws IOException {
       out.collect(key, sum(counts, total));
     }
   }
@@ -55,14 +58,16 @@ final class JobClasses {
     private long time;
 
     static Records records() {
-      return Records.keyed(Pair.class.getName(), () -> {
-        Pair key = new Pair();
-        return dice -> {
-          key.group = dice.below(1_000_000);
-          key.time = dice.nextLong();
-          return key;
-        };
-      });
+      return Records.keyed(
+          Pair.class.getName(),
+          () -> {
+            Pair key = new Pair();
+            return dice -> {
+              key.group = dice.below(1_000_000);
+              key.time = dice.nextLong();
+              return key;
+            };
+          });
     }
 
     @Override
@@ -81,9 +86,12 @@ final class JobClasses {
   /** The group up, then the time down, on the bytes. */
   public static final class NewestFirst extends WritableComparator {
     @Override
-    public int compare(byte[] left, int leftAt, int leftLength, byte[] right, int rightAt, int rightLength) {
+    public int compare(
+        byte[] left, int leftAt, int leftLength, byte[] right, int rightAt, int rightLength) {
       int order = Integer.compare(readInt(left, leftAt), readInt(right, rightAt));
-      return order != 0 ? order : Long.compare(readLong(right, rightAt + 4), readLong(left, leftAt + 4));
+      return order != 0
+          ? order
+          : Long.compare(readLong(right, rightAt + 4), readLong(left, leftAt + 4));
     }
   }
 
@@ -93,15 +101,18 @@ final class JobClasses {
     private long time;
 
     static Records records() {
-      return Records.keyed(Visit.class.getName(), () -> {
-        String[] names = IntStream.range(0, 100_000).mapToObj(new Words()::get).toArray(String[]::new);
-        Visit key = new Visit();
-        return dice -> {
-          key.name = names[dice.below(names.length)];
-          key.time = dice.nextLong();
-          return key;
-        };
-      });
+      return Records.keyed(
+          Visit.class.getName(),
+          () -> {
+            String[] names =
+                IntStream.range(0, 100_000).mapToObj(new Words()::get).toArray(String[]::new);
+            Visit key = new Visit();
+            return dice -> {
+              key.name = names[dice.below(names.length)];
+              key.time = dice.nextLong();
+              return key;
+            };
+          });
     }
 
     @Override

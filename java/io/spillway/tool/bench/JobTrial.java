@@ -23,11 +23,14 @@ public final class JobTrial {
   private JobTrial() {}
 
   /** Makes the job's input in {@code input}, and returns the class that runs the job. */
-  static String prepare(String name, double scale, File input) throws IOException, InterruptedException {
+  static String prepare(String name, double scale, File input)
+      throws IOException, InterruptedException {
     switch (name) {
       case "TeraSort":
         String rows = Long.toString((long) (5e6 * scale));
-        List<String> teraGen = Arrays.asList(EXAMPLES + "terasort.TeraGen", Contender.STOCK.name(), rows, input.getPath());
+        List<String> teraGen =
+            Arrays.asList(
+                EXAMPLES + "terasort.TeraGen", Contender.STOCK.name(), rows, input.getPath());
         new ChildJvm().run(input.getParentFile(), JobTrial.class, teraGen);
         return EXAMPLES + "terasort.TeraSort";
       case "WordCount":
@@ -52,8 +55,12 @@ public final class JobTrial {
     words.addAll(Arrays.asList(arguments).subList(2, arguments.length));
     Meter meter = new Meter();
     // The examples end in System.exit.
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> report(meter, new File(arguments[arguments.length - 1]))));
-    Class.forName(arguments[0]).getMethod("main", String[].class).invoke(null, (Object) words.toArray(new String[0]));
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(() -> report(meter, new File(arguments[arguments.length - 1]))));
+    Class.forName(arguments[0])
+        .getMethod("main", String[].class)
+        .invoke(null, (Object) words.toArray(new String[0]));
   }
 
   private static void report(Meter meter, File output) {

@@ -14,11 +14,17 @@ final class Meter {
   /** Left for the caller to fill. */
   static final int DIGEST = 3;
 
-  private final OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+  private final OperatingSystemMXBean system =
+      (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
   private final long cpuStart = system.getProcessCpuTime();
   private final long wallStart = System.nanoTime();
 
   long[] read() throws IOException {
-    return new long[] {System.nanoTime() - wallStart, system.getProcessCpuTime() - cpuStart, JvmFootprint.processKb("VmHWM"), 0};
+    return new long[] {
+      System.nanoTime() - wallStart,
+      system.getProcessCpuTime() - cpuStart,
+      JvmFootprint.processKb("VmHWM"),
+      0
+    };
   }
 }

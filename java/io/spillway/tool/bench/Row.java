@@ -22,7 +22,9 @@ final class Row {
 
   /** A time counts only if the output is the same as in every other run. */
   void add(Contender contender, long[] figures) throws IOException {
-    if (runs.values().stream().flatMap(List::stream).anyMatch(run -> run[Meter.DIGEST] != figures[Meter.DIGEST])) {
+    if (runs.values().stream()
+        .flatMap(List::stream)
+        .anyMatch(run -> run[Meter.DIGEST] != figures[Meter.DIGEST])) {
       throw new IOException("its output differs from an earlier run's");
     }
     runs.computeIfAbsent(contender, absent -> new ArrayList<>()).add(figures);
@@ -39,6 +41,8 @@ final class Row {
 
   /** How many times less than Hadoop's collector, or NaN. */
   double ratio(Contender contender, int figure) {
-    return has(contender) && has(Contender.STOCK) ? median(Contender.STOCK, figure) / median(contender, figure) : Double.NaN;
+    return has(contender) && has(Contender.STOCK)
+        ? median(Contender.STOCK, figure) / median(contender, figure)
+        : Double.NaN;
   }
 }

@@ -52,10 +52,14 @@ final class Runner {
       return row;
     }
     for (String setting : settings) {
-      job.set(setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
+      job.set(
+          setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
     }
     int heapMb = HEAP_BESIDE_BUFFER_MB + job.getInt(MRJobConfig.IO_SORT_MB, 100) * 11 / 10 - 10;
-    return repeat(workload.name, contenders, (contender, jvm) -> runTask(workload, contender, jvm, heapMb, 0));
+    return repeat(
+        workload.name,
+        contenders,
+        (contender, jvm) -> runTask(workload, contender, jvm, heapMb, 0));
   }
 
   /** NativeTask writes where the local job runner does not look, so it sits these out. */
@@ -65,12 +69,18 @@ final class Runner {
       String main = JobTrial.prepare(name, scale, input);
       List<Contender> able = new ArrayList<>(contenders);
       able.remove(Contender.NATIVE_TASK);
-      return repeat(name, able, (contender, jvm) -> {
-        try (Scratch scratch = new Scratch(scratchParent)) {
-          jvm.jvmOptions.add("-Xmx1g");
-          return jvm.run(scratch.folder, JobTrial.class, Arrays.asList(main, contender.name(), input.getPath(), "output"));
-        }
-      });
+      return repeat(
+          name,
+          able,
+          (contender, jvm) -> {
+            try (Scratch scratch = new Scratch(scratchParent)) {
+              jvm.jvmOptions.add("-Xmx1g");
+              return jvm.run(
+                  scratch.folder,
+                  JobTrial.class,
+                  Arrays.asList(main, contender.name(), input.getPath(), "output"));
+            }
+          });
     }
   }
 
@@ -94,16 +104,22 @@ final class Runner {
         }
       }
       if (passed == null) {
-        throw new IOException(contender.label + " does not pass with any heap up to " + MOST_HEAP_MB + " MB");
+        throw new IOException(
+            contender.label + " does not pass with any heap up to " + MOST_HEAP_MB + " MB");
       }
-      out.printf("  %-10s passes from -Xmx%dm, with a peak of %d MB resident%n", contender.label, passesMb, passed[Meter.PEAK_RESIDENT_KB] >> 10);
+      out.printf(
+          "  %-10s passes from -Xmx%dm, with a peak of %d MB resident%n",
+          contender.label, passesMb, passed[Meter.PEAK_RESIDENT_KB] >> 10);
     }
   }
 
-  private long[] runTask(Workload workload, Contender contender, ChildJvm jvm, int heapMb, int ballastMb)
+  private long[] runTask(
+      Workload workload, Contender contender, ChildJvm jvm, int heapMb, int ballastMb)
       throws IOException, InterruptedException {
     String records = Long.toString(Math.max(1, (long) (workload.records * scale)));
-    List<String> arguments = new ArrayList<>(Arrays.asList(workload.name, contender.name(), records, Integer.toString(ballastMb)));
+    List<String> arguments =
+        new ArrayList<>(
+            Arrays.asList(workload.name, contender.name(), records, Integer.toString(ballastMb)));
     arguments.addAll(settings);
     jvm.jvmOptions.add("-Xmx" + heapMb + "m");
     try (Scratch scratch = new Scratch(scratchParent)) {
@@ -120,7 +136,8 @@ final class Runner {
         }
         ChildJvm jvm = newJvm();
         if (contender == Contender.NATIVE_TASK && row.has(Contender.STOCK)) {
-          jvm.timeoutSeconds = 20 + (long) (PATIENCE * row.median(Contender.STOCK, Meter.WALL_NANOS) / 1e9);
+          jvm.timeoutSeconds =
+              20 + (long) (PATIENCE * row.median(Contender.STOCK, Meter.WALL_NANOS) / 1e9);
         }
         String outcome;
         try {
@@ -128,7 +145,8 @@ final class Runner {
           row.add(contender, figures);
           outcome = String.format(Locale.ROOT, "%.3f s", figures[Meter.WALL_NANOS] / 1e9);
         } catch (IOException failure) {
-          boolean timedOut = failure instanceof ChildJvm.Failure && ((ChildJvm.Failure) failure).timedOut;
+          boolean timedOut =
+              failure instanceof ChildJvm.Failure && ((ChildJvm.Failure) failure).timedOut;
           boolean refuses = failure.getMessage().contains("InvalidJobConfException");
           row.excuses.put(contender, timedOut ? "timed out" : refuses ? "refuses" : "failed");
           outcome = refuses ? "refuses" : failure.getMessage();
@@ -142,7 +160,9 @@ final class Runner {
   private ChildJvm newJvm() {
     ChildJvm jvm = new ChildJvm();
     String inherited = System.getProperty("java.library.path", "");
-    jvm.jvmOptions.add("-Djava.library.path=" + (nativeFolder == null ? inherited : nativeFolder + File.pathSeparator + inherited));
+    jvm.jvmOptions.add(
+        "-Djava.library.path="
+            + (nativeFolder == null ? inherited : nativeFolder + File.pathSeparator + inherited));
     return jvm;
   }
 }

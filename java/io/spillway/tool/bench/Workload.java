@@ -93,10 +93,12 @@ public final class Workload {
   /** A task that is ready to run. */
   public interface Prepared {
     /** From the collector's construction to the end of its {@code close}. */
-    void runOn(Contender contender) throws IOException, InterruptedException, ClassNotFoundException, ExecutionException;
+    void runOn(Contender contender)
+        throws IOException, InterruptedException, ClassNotFoundException, ExecutionException;
   }
 
-  private static Void emit(Records.Emitter emitter, MapOutputCollector<Object, Object> collector, long count)
+  private static Void emit(
+      Records.Emitter emitter, MapOutputCollector<Object, Object> collector, long count)
       throws IOException, InterruptedException {
     for (long number = 0; number < count; number++) {
       emitter.emit(collector, number);

@@ -29,7 +29,11 @@ public final class Workloads {
 
   /** Null if there is none. */
   public static Workload named(String name) {
-    return groups().values().stream().flatMap(List::stream).filter(workload -> workload.name.equals(name)).findAny().orElse(null);
+    return groups().values().stream()
+        .flatMap(List::stream)
+        .filter(workload -> workload.name.equals(name))
+        .findAny()
+        .orElse(null);
   }
 
   static Map<String, List<Workload>> groups() {
@@ -48,7 +52,8 @@ public final class Workloads {
         new Workload("longs", 15 * M, 256, Records.longs()),
         new Workload("index", 12 * M, 16, Records.words(false)),
         new Workload("urls", 4 * M, 32, Records.urls()),
-        new Workload("wordcount", 20 * M, 16, Records.words(true)).with(COMBINE_CLASS_ATTR, Sum.class),
+        new Workload("wordcount", 20 * M, 16, Records.words(true))
+            .with(COMBINE_CLASS_ATTR, Sum.class),
         new Workload("blobs", 2000, 16, Records.blobs()),
         tera("tera-snappy", 5 * M).withCodec("SnappyCodec"),
         tera("tera-lz4", 5 * M).withCodec("Lz4Codec"),
@@ -62,11 +67,18 @@ public final class Workloads {
 
   private static List<Workload> paths() {
     return Arrays.asList(
-        new Workload("old-api", 10 * M, 16, Records.words(true)).with(job -> job.setCombinerClass(OldSum.class)),
+        new Workload("old-api", 10 * M, 16, Records.words(true))
+            .with(job -> job.setCombinerClass(OldSum.class)),
         new Workload("java-serialization", M / 2, 16, Records.javaStrings())
-            .with("io.serializations", WritableSerialization.class.getName() + "," + JavaSerialization.class.getName())
+            .with(
+                "io.serializations",
+                WritableSerialization.class.getName() + "," + JavaSerialization.class.getName())
             .with(KEY_COMPARATOR, JavaSerializationComparator.class),
-        new Workload("avro", 2 * M, 16, Records.keyed("org.apache.avro.mapred.AvroKey", () -> AvroKeys.strings()))
+        new Workload(
+                "avro",
+                2 * M,
+                16,
+                Records.keyed("org.apache.avro.mapred.AvroKey", () -> AvroKeys.strings()))
             .with(job -> AvroKeys.configure(job)),
         new Workload("streaming-comparator", 2 * M, 16, Records.fields())
             .with(KEY_COMPARATOR, KeyFieldBasedComparator.class)
@@ -75,11 +87,13 @@ public final class Workloads {
         tera("default-codec", M).withCodec("DefaultCodec"),
         tera("java-codec", M / 4).withCodec("BZip2Codec").with(IO_SORT_MB, 16),
         tera("encrypted", 3 * M).with(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, true),
-        new Workload("idle-combiner", 8 * M, 16, Records.distinctCounts()).with(COMBINE_CLASS_ATTR, Sum.class),
+        new Workload("idle-combiner", 8 * M, 16, Records.distinctCounts())
+            .with(COMBINE_CLASS_ATTR, Sum.class),
         tera("four-threads", 3 * M).withThreads(4),
         tera("sort-mb-1", M).with(IO_SORT_MB, 1),
         tera("sort-mb-2048", 5 * M).with(IO_SORT_MB, 2048),
-        tera("default-container", 5 * M).with(MRConfig.FRAMEWORK_NAME, MRConfig.YARN_FRAMEWORK_NAME));
+        tera("default-container", 5 * M)
+            .with(MRConfig.FRAMEWORK_NAME, MRConfig.YARN_FRAMEWORK_NAME));
   }
 
   private static List<Workload> awkward() {

@@ -43,14 +43,20 @@ public final class ChildJvm {
   }
 
   /** Returns what the child passed to {@link #report}. It works, and logs, in {@code folder}. */
-  public long[] run(File folder, Class<?> main, List<String> arguments) throws IOException, InterruptedException {
+  public long[] run(File folder, Class<?> main, List<String> arguments)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(prefix);
     command.add(new File(System.getProperty("java.home"), "bin/java").getPath());
     command.addAll(jvmOptions);
     command.addAll(Arrays.asList("-cp", classPath(main), main.getName()));
     command.addAll(arguments);
     File log = new File(folder, "child.log");
-    Process child = new ProcessBuilder(command).directory(folder).redirectErrorStream(true).redirectOutput(log).start();
+    Process child =
+        new ProcessBuilder(command)
+            .directory(folder)
+            .redirectErrorStream(true)
+            .redirectOutput(log)
+            .start();
     try {
       if (!child.waitFor(timeoutSeconds, TimeUnit.SECONDS)) {
         throw new Failure("no result after " + timeoutSeconds + " s", true);
@@ -75,7 +81,8 @@ public final class ChildJvm {
       entries.add(new File(entry).getAbsolutePath());
     }
     try {
-      entries.add(new File(main.getProtectionDomain().getCodeSource().getLocation().toURI()).getPath());
+      entries.add(
+          new File(main.getProtectionDomain().getCodeSource().getLocation().toURI()).getPath());
     } catch (URISyntaxException failure) {
       throw new IOException("cannot find the jar of " + main, failure);
     }

@@ -29,7 +29,8 @@ public interface Command {
     }
   }
 
-  static double positiveOption(CommandLine line, String name, double fallback) throws UsageException {
+  static double positiveOption(CommandLine line, String name, double fallback)
+      throws UsageException {
     String value = line.getOptionValue(name, Double.toString(fallback));
     if (!value.matches("[0-9]*\\.?[0-9]+") || Double.parseDouble(value) <= 0) {
       throw new UsageException("--" + name + " takes a positive number, not " + value);

@@ -29,7 +29,9 @@ public final class Digest {
    * summed then makes no difference either.
    */
   public static long of(Harness harness) throws IOException {
-    boolean combines = harness.job.getCombinerClass() != null || harness.job.get("mapreduce.job.combine.class") != null;
+    boolean combines =
+        harness.job.getCombinerClass() != null
+            || harness.job.get("mapreduce.job.combine.class") != null;
     Digest digest = new Digest(harness.job.getOutputKeyComparator(), combines);
     MapOutputFiles output = harness.output();
     for (int partition = 0; partition < harness.job.getNumReduceTasks(); partition++) {
@@ -41,7 +43,10 @@ public final class Digest {
   }
 
   private void add(int partition, DataInputBuffer key, DataInputBuffer value) throws IOException {
-    if (hasLastKey && comparator.compare(lastKey.getData(), 0, lastKey.getLength(), key.getData(), 0, key.getLength()) > 0) {
+    if (hasLastKey
+        && comparator.compare(
+                lastKey.getData(), 0, lastKey.getLength(), key.getData(), 0, key.getLength())
+            > 0) {
       throw new IOException("partition " + partition + " is out of order");
     }
     lastKey.reset();

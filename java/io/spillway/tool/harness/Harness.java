@@ -54,9 +54,11 @@ public final class Harness {
 
   /** Makes and initializes a collector as MapTask does. */
   @SuppressWarnings("unchecked") // The configuration has only the class's name.
-  public <K, V> MapOutputCollector<K, V> open(Contender contender) throws IOException, ClassNotFoundException {
+  public <K, V> MapOutputCollector<K, V> open(Contender contender)
+      throws IOException, ClassNotFoundException {
     MapOutputCollector<K, V> collector =
-        (MapOutputCollector<K, V>) ReflectionUtils.newInstance(job.getClassByName(contender.className), job);
+        (MapOutputCollector<K, V>)
+            ReflectionUtils.newInstance(job.getClassByName(contender.className), job);
     collector.init(new MapOutputCollector.Context(task, job, reporter));
     return collector;
   }
@@ -72,7 +74,8 @@ public final class Harness {
   private void provideSpillKey() throws IOException {
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     if (job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false)) {
-      byte[] key = new byte[job.getInt(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA_KEY_SIZE_BITS, 128) / 8];
+      byte[] key =
+          new byte[job.getInt(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA_KEY_SIZE_BITS, 128) / 8];
       new SecureRandom().nextBytes(key);
       Credentials credentials = new Credentials();
       TokenCache.setEncryptedSpillKey(key, credentials);
@@ -84,7 +87,8 @@ public final class Harness {
   private static Task.TaskReporter reporterOf(Task task) throws IOException {
     try {
       Constructor<Task.TaskReporter> constructor =
-          Task.TaskReporter.class.getDeclaredConstructor(Task.class, Progress.class, TaskUmbilicalProtocol.class);
+          Task.TaskReporter.class.getDeclaredConstructor(
+              Task.class, Progress.class, TaskUmbilicalProtocol.class);
       constructor.setAccessible(true);
       return constructor.newInstance(task, new Progress(), null);
     } catch (ReflectiveOperationException failure) {

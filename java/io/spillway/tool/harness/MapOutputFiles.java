@@ -39,12 +39,18 @@ public final class MapOutputFiles {
     // Collectors do not agree on the folders in between.
     try (Stream<java.nio.file.Path> files = Files.walk(folder.toPath())) {
       data =
-          files.filter(file -> file.endsWith("file.out")).findAny()
-              .orElseThrow(() -> new FileNotFoundException("no file.out in " + folder)).toFile();
+          files
+              .filter(file -> file.endsWith("file.out"))
+              .findAny()
+              .orElseThrow(() -> new FileNotFoundException("no file.out in " + folder))
+              .toFile();
     }
     indexFile = new File(data.getPath() + ".index");
     index = new SpillRecord(new Path(indexFile.toURI()), job);
-    codec = job.getCompressMapOutput() ? ReflectionUtils.newInstance(job.getMapOutputCompressorClass(DefaultCodec.class), job) : null;
+    codec =
+        job.getCompressMapOutput()
+            ? ReflectionUtils.newInstance(job.getMapOutputCompressorClass(DefaultCodec.class), job)
+            : null;
   }
 
   public void read(int partition, Visitor visitor) throws IOException {
@@ -52,7 +58,9 @@ public final class MapOutputFiles {
     try (FSDataInputStream file = FileSystem.getLocal(job).getRaw().open(new Path(data.toURI()))) {
       file.seek(segment.startOffset);
       long length = segment.partLength - CryptoUtils.cryptoPadding(job);
-      readAll(new IFile.Reader<>(job, CryptoUtils.wrapIfNecessary(job, file), length, codec, null), visitor);
+      readAll(
+          new IFile.Reader<>(job, CryptoUtils.wrapIfNecessary(job, file), length, codec, null),
+          visitor);
     }
   }
 

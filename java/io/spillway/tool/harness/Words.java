@@ -16,7 +16,8 @@ public final class Words {
   private static final int WORDS_PER_LINE = 12;
 
   /** Roughly as often as in English. */
-  private static final String LETTERS = "eeeeeeeetttttaaaaaooooiiiinnnnsssshhhrrrddllccuumwfgypbvkjxqz";
+  private static final String LETTERS =
+      "eeeeeeeetttttaaaaaooooiiiinnnnsssshhhrrrddllccuumwfgypbvkjxqz";
 
   private final byte[] letters;
   private final int[] starts = new int[COUNT + 1];
@@ -50,7 +51,8 @@ public final class Words {
   }
 
   public String get(int rank) {
-    return new String(letters, starts[rank], starts[rank + 1] - starts[rank], StandardCharsets.US_ASCII);
+    return new String(
+        letters, starts[rank], starts[rank + 1] - starts[rank], StandardCharsets.US_ASCII);
   }
 
   /** Writes lines of words, at least {@code bytes} of them. */
