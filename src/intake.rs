@@ -155,27 +155,32 @@ impl Intake {
     }
 
     fn buffer_with_room(&mut self, room: usize) -> Result<&mut Buffer> {
-        if self.buffer.as_ref().is_some_and(|buffer| buffer.room() < room) {
+        if self
+            .buffer
+            .as_ref()
+            .is_some_and(|buffer| buffer.room() < room && buffer.record_count() > 0)
+        {
             self.start_spill()?;
         }
-        let buffer = match self.buffer.take() {
-            Some(buffer) => buffer,
-            None => self.new_buffer(Buffer::lease_len(room))?,
-        };
-        Ok(self.buffer.insert(buffer))
-    }
-
-    fn new_buffer(&mut self, least_len: usize) -> Result<Buffer> {
-        let wanted = self.next_buffer_len().max(least_len);
-        if self.task.pool.available() < least_len.max(wanted / 4) {
+        if self.buffer.as_ref().is_none_or(|buffer| buffer.room() < room) {
+            self.buffer = None;
             let backlog = self.take_backlog()?;
             self.resume(backlog);
+            self.lease_buffer(Buffer::lease_len(room));
         }
-        let lease =
-            (self.task.pool.lease_up_to(wanted).filter(|lease| lease.len() >= least_len))
-                .ok_or_else(|| Error::invalid("a batch of records is larger than the buffer"))?;
+        self.buffer.as_mut().ok_or_else(|| Error::invalid("a batch is larger than the buffer"))
+    }
+
+    /// Called only while no worker runs, so that where spills begin does not depend on timing.
+    fn lease_buffer(&mut self, least_len: usize) {
+        let wanted = self.next_buffer_len().max(least_len);
+        let lease = self
+            .task
+            .pool
+            .lease_up_to(wanted)
+            .filter(|lease| lease.len() >= least_len.max(wanted / 4));
+        self.buffer = lease.map(|lease| Buffer::new(lease, self.task.settings.partitions));
         self.buffer_started = Instant::now();
-        Ok(Buffer::new(lease, self.task.settings.partitions))
     }
 
     fn start_spill(&mut self) -> Result<()> {
@@ -185,6 +190,9 @@ impl Intake {
         let waited_before = self.task.stats.wait_nanos.get();
         let (mut backlog, buffer) = self.take_all()?;
         let has_waited = self.task.stats.wait_nanos.get() - waited_before > 1_000_000;
+
+        self.has_spilled = true;
+        self.lease_buffer(0);
 
         let (sender, receiver) = mpsc::channel();
         let task = Arc::clone(&self.task);
@@ -200,7 +208,6 @@ impl Intake {
             drop(sender.send(catch_panic(spill).map_err(|error| task.fail(error))));
         }))?;
         self.backlog = Whereabouts::WithWorker(receiver);
-        self.has_spilled = true;
         Ok(())
     }
 }

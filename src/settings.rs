@@ -28,7 +28,7 @@ pub struct Settings {
     /// With a codec, spills are compressed once this many bytes have been written.
     pub plain_spill_len: u64,
     pub cipher: Option<Arc<Cipher>>,
-    pub spill_mode: u32,
+    /// The most permissions that `file.out` and its index may have.
     pub output_mode: u32,
     /// The most bytes that may be written to files.
     pub write_limit: u64,

@@ -8,8 +8,13 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 
+/// For files that only we read.
+pub const PRIVATE_MODE: u32 = 0o600;
+const SHUFFLE_MODE: u32 = 0o640;
+
 pub trait Storage: Send + Sync {
-    /// Creates or empties a file, and gives it exactly the permissions `mode`.
+    /// Creates or empties a file, with the permissions `mode` less the umask. Whatever the umask,
+    /// it keeps those that the shuffle needs.
     fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>>;
     fn open(&self, path: &Path) -> io::Result<Box<dyn Handle>>;
     fn remove(&self, path: &Path) -> io::Result<()>;
@@ -29,7 +34,11 @@ impl Storage for LocalDisk {
     fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>> {
         let file =
             fs::File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
-        file.set_permissions(fs::Permissions::from_mode(mode))?;
+        let granted = file.metadata()?.permissions().mode() & 0o777;
+        let wanted = mode & (granted | SHUFFLE_MODE);
+        if granted != wanted {
+            file.set_permissions(fs::Permissions::from_mode(wanted))?;
+        }
         Ok(Box::new(file))
     }
 

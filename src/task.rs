@@ -11,7 +11,7 @@ use crate::ifile::{SegmentWriter, StoredReader, StoredWriter};
 use crate::memory::{Lease, Pool};
 use crate::settings::Settings;
 use crate::stats::{Metered, Stats, Tally};
-use crate::storage::{OpenFile, OwnedFile, Storage};
+use crate::storage::{OpenFile, OwnedFile, PRIVATE_MODE, Storage};
 
 const INTERRUPT_POLL: Duration = Duration::from_millis(20);
 
@@ -81,7 +81,7 @@ impl Task {
 
     pub fn create_spill_file(&self, size: u64) -> Result<(OwnedFile, OpenFile)> {
         let path = self.host.spill_path(self.spill_numbers.add(1) as u32, size)?;
-        OwnedFile::create(&self.storage, path, self.settings.spill_mode)
+        OwnedFile::create(&self.storage, path, PRIVATE_MODE)
     }
 
     pub fn segment_writer(

@@ -83,7 +83,6 @@ pub fn read<'local>(
         codec: fields.codec(java)?,
         plain_spill_len: fields.number(jni_str!("plainSpillBytes"))?,
         cipher: fields.cipher()?,
-        spill_mode: fields.number(jni_str!("spillMode"))?,
         output_mode: fields.number(jni_str!("outputMode"))?,
         write_limit: fields.number(jni_str!("writeLimitBytes"))?,
     })

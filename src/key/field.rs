@@ -50,7 +50,7 @@ impl Shape {
             Self::Counted(width) => (width, (key.load(start) >> (64 - 8 * width)) as usize),
             Self::VCounted => match vint::read(key.bytes.get(start..).unwrap_or_default()) {
                 Some((len, header)) => (header, len as u32 as usize),
-                None => (1, 0),
+                None => (key.len + 1, 0),
             },
             Self::Rest => (0, key.len.saturating_sub(start)),
         };

@@ -109,17 +109,22 @@ impl Prober<'_> {
     }
 
     /// A sampled value beside itself with the lowest bit flipped, which shows a field that is
-    /// constant in the sample, and for numbers with the highest, which shows its signedness.
+    /// constant in the sample. For numbers also with the highest, which shows their encoding.
     fn invent(&self, field: usize) -> impl Iterator<Item = [Vec<u8>; 2]> {
         let (shape, value) = (self.shapes[field], self.keys[0][field]);
-        let has_payload =
-            shape != Shape::Rest && shape.locate(Key::new(value), 0).payload < value.len();
-        let low = has_payload.then(|| (value.len() - 1, 0x01));
-        let high = matches!(shape, Shape::Fixed(1..=8)).then_some((0, 0x80));
-        low.into_iter().chain(high).map(|(index, bit)| {
-            let mut flipped = value.to_vec();
-            flipped[index] ^= bit;
-            [value.to_vec(), flipped]
+        let bits: &[[(u8, u8); 2]] = match shape {
+            Shape::Fixed(1..=8) => &[[(0, 0), (0, 1)], [(0, 0), (0x80, 0)], [(0x80, 0), (0x80, 1)]],
+            Shape::Rest => &[],
+            _ if shape.locate(Key::new(value), 0).payload == value.len() => &[],
+            _ => &[[(0, 0), (0, 1)]],
+        };
+        bits.iter().map(|pair| {
+            pair.map(|(in_first_byte, in_last_byte)| {
+                let mut flipped = value.to_vec();
+                flipped[0] ^= in_first_byte;
+                flipped[value.len() - 1] ^= in_last_byte;
+                flipped
+            })
         })
     }
 

@@ -9,7 +9,7 @@ pub use reader::OpenSpill;
 use crate::error::Result;
 use crate::ifile::{IndexRecord, SegmentReader, index};
 use crate::profile::Profile;
-use crate::storage::OwnedFile;
+use crate::storage::{OwnedFile, PRIVATE_MODE};
 use crate::task::Task;
 
 /// Less than this for each input would make a merge's reads too small.
@@ -70,7 +70,7 @@ impl Spill {
     pub fn move_index_to_file(&mut self, task: &Task) -> Result<()> {
         if let Index::Cached(records) = &self.index {
             let path = self.file.path().with_added_extension("index");
-            let (owned, file) = OwnedFile::create(&task.storage, path, task.settings.spill_mode)?;
+            let (owned, file) = OwnedFile::create(&task.storage, path, PRIVATE_MODE)?;
             index::write(&file, records)?;
             self.index = Index::File(owned);
         }

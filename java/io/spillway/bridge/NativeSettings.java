@@ -28,7 +28,6 @@ public final class NativeSettings {
   public String cipherSuite = "";
 
   public byte[] cipherKey;
-  public long spillMode;
   public long outputMode;
   public long writeLimitBytes;
 }

@@ -105,8 +105,7 @@ public final class JobPlan<K, V> {
             : Math.min(MOST_PLAIN_SPILL_BYTES, MOST_PLAIN_BUFFERFULS * ((long) sort.sortMb << 20));
 
     int umask = FsPermission.getUMask(job).toShort();
-    settings.spillMode = 0600 | (0666 & ~umask);
-    settings.outputMode = (umask & SHUFFLE_MODE) == 0 ? settings.spillMode : SHUFFLE_MODE;
+    settings.outputMode = (umask & SHUFFLE_MODE) == 0 ? 0666 : SHUFFLE_MODE;
 
     settings.cipherSuite = cipherSuite;
     if (!cipherSuite.isEmpty()) {

@@ -90,7 +90,9 @@ public final class Harness {
           Task.TaskReporter.class.getDeclaredConstructor(
               Task.class, Progress.class, TaskUmbilicalProtocol.class);
       constructor.setAccessible(true);
-      return constructor.newInstance(task, new Progress(), null);
+      Progress progress = new Progress();
+      progress.addPhase("map");
+      return constructor.newInstance(task, progress, null);
     } catch (ReflectiveOperationException failure) {
       throw new IOException("cannot make a TaskReporter on this Hadoop", failure);
     }

@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<configuration>
+  <property>
+    <name>mapreduce.job.map.output.collector.class</name>
+    <value>io.spillway.SpillwayCollector</value>
+  </property>
+  <property>
+    <name>spillway.fallback</name>
+    <value>false</value>
+  </property>
+  <property>
+    <name>mapreduce.client.completion.pollinterval</name>
+    <value>50</value>
+  </property>
+  <property>
+    <name>mapreduce.client.progressmonitor.pollinterval</name>
+    <value>50</value>
+  </property>
+</configuration>

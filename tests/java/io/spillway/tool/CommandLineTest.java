@@ -1,0 +1,160 @@
+package io.spillway.tool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.util.Arrays;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.apache.hadoop.mapred.JobConf;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandLineTest {
+  @TempDir File folder;
+
+  /** Returns all that was printed. */
+  private static String run(int expectedExitCode, Object... words) {
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    PrintStream out = new PrintStream(printed, true, UTF_8);
+    int exitCode =
+        Main.run(Arrays.stream(words).map(String::valueOf).toArray(String[]::new), out, out);
+    assertThat(exitCode).as(printed.toString(UTF_8)).isEqualTo(expectedExitCode);
+    return printed.toString(UTF_8);
+  }
+
+  @Test
+  void helpNamesEveryCommand() {
+    assertThat(run(0, "bench", "--help"))
+        .contains("check", "--cluster", "explain", "demo", "tera-wide")
+        .isEqualTo(run(2));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sort, there is no command sort",
+    "check --clutser, Unrecognized option: --clutser",
+    "bench terra, there is no workload terra",
+    "bench --runs none, --runs takes a positive number",
+    "bench --native-lib nowhere, has no libnativetask.so",
+    "explain -D nonsense, -D takes NAME=VALUE",
+    "explain missing.xml, cannot read missing.xml: no such file",
+    "explain -conf missing.xml, cannot read missing.xml: no such file",
+    "demo missing.txt, cannot read missing.txt: no such file"
+  })
+  void aMistakeGetsOneLine(String line, String message) {
+    assertThat(run(2, (Object[]) line.split(" ", -1))).contains(message).hasLineCount(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"''", "just text", "<html></html>", "<configuration><property>"})
+  void aFileThatIsNoConfigurationIsNamed(String contents) throws Exception {
+    File file = Files.writeString(new File(folder, "job.xml").toPath(), contents).toFile();
+    assertThat(run(2, "explain", file))
+        .startsWith("spillway: " + file + " is not a Hadoop configuration")
+        .hasLineCount(1);
+  }
+
+  @Test
+  void explainReadsAJobFileAndOptionsOverrideIt() throws Exception {
+    JobConf job = new JobConf();
+    job.set("mapreduce.map.output.key.class", "org.apache.hadoop.io.Text");
+    job.set("mapreduce.map.java.opts", "-Xmx1600m -verbose:gc");
+    job.setInt("mapreduce.map.memory.mb", 2048);
+    job.setCompressMapOutput(true);
+    File file = new File(folder, "my job.xml");
+    try (OutputStream out = Files.newOutputStream(file.toPath())) {
+      job.writeXml(out);
+    }
+    assertThat(
+            run(
+                0,
+                "explain",
+                file,
+                "-D",
+                "io.sort.mb=512",
+                "-Dmapreduce.job.encrypted-intermediate-data=true"))
+        .contains(
+            "Order       native",
+            "Codec       native zlib",
+            "Encryption  native AES",
+            "The buffer is cut from 512 MB")
+        .containsPattern("memory.mb=\\d+ -Dmapreduce.map.java.opts='-Xmx1600m -verbose:gc'")
+        .contains("-Dmapreduce.map.java.opts='-Xmx1243m -verbose:gc'");
+  }
+
+  @Test
+  void explainSaysWhyAJobWouldNotRunNatively() {
+    assertThat(run(1, "explain", "-Dspillway.enabled=false"))
+        .contains("Hadoop's, with a 100 MB buffer", "spillway.enabled is false");
+    assertThat(run(0, "explain", "-Dmapreduce.job.reduces=0")).contains("no reducers");
+    assertThat(run(0, "explain", "-Dmapreduce.map.output.key.class=my.Key"))
+        .contains("add its jars with -libjars", "my.Key", "container");
+    assertThat(run(1, "explain", "-Dmapreduce.task.io.sort.mb=-3"))
+        .contains("Invalid \"mapreduce.task.io.sort.mb\": -3");
+  }
+
+  @Test
+  @Tag("slow")
+  void checkNamesTheHostsThatFellBack() {
+    assertThat(
+            run(
+                1,
+                "check",
+                "--cluster",
+                "--maps",
+                2,
+                "-Dspillway.enabled=false",
+                "-Dmapreduce.client.completion.pollinterval=50"))
+        .contains(
+            "ok      wordcount agrees",
+            "FAILED  2 tasks fell back on ",
+            "ok      the results agree");
+  }
+
+  @Test
+  @Tag("slow")
+  void demoCountsFilesWithAwkwardNames() throws Exception {
+    File one =
+        Files.writeString(new File(folder, "_a, b:[c]*.txt").toPath(), "\uFEFFto be\r\nor not\r\n")
+            .toFile();
+    File other = Files.writeString(new File(folder, ".hidden").toPath(), "to be").toFile();
+    assertThat(run(0, "demo", one, other))
+        .contains("The results are equal: 6 words, 4 of them distinct", "Live heap");
+  }
+
+  @Test
+  @Tag("slow")
+  void benchWritesItsTableCsvAndChart() throws Exception {
+    assertThat(
+            run(
+                0,
+                "bench",
+                "--runs",
+                1,
+                "--scale",
+                0.002,
+                "--out",
+                folder,
+                "avro",
+                "SecondarySort"))
+        .contains("avro, run 1 of 1, Spillway: ", "ratio");
+    assertThat(Files.readAllLines(new File(folder, "bench.csv").toPath()))
+        .hasSize(5)
+        .anyMatch(line -> line.matches("SecondarySort,Spillway(,[\\d.]+){5},"));
+    assertThat(
+            DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new File(folder, "bench.svg"))
+                .getElementsByTagName("rect")
+                .getLength())
+        .isEqualTo(4);
+  }
+}
