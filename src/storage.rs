@@ -54,8 +54,9 @@ impl Storage for LocalDisk {
     fn open_file_budget(&self) -> usize {
         // SAFETY: sysconf has no preconditions.
         let limit = unsafe { libc::sysconf(libc::_SC_OPEN_MAX) };
-        // The rest is the JVM's, which holds a descriptor for each jar.
-        usize::try_from(limit).map_or(usize::MAX, |limit| limit / 8)
+        // A JVM holds a descriptor for each jar. Half of the rest stays for the job.
+        let in_use = fs::read_dir("/dev/fd").map_or(0, Iterator::count);
+        usize::try_from(limit).map_or(usize::MAX, |limit| limit.saturating_sub(in_use) / 2)
     }
 }
 

@@ -12,6 +12,7 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.compress.BZip2Codec;
+import org.apache.hadoop.io.compress.CodecPool;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.io.compress.GzipCodec;
@@ -19,7 +20,6 @@ import org.apache.hadoop.io.compress.Lz4Codec;
 import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.io.compress.ZStandardCodec;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.io.compress.CodecPool;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,7 +73,8 @@ class CodecTest {
     for (int bytes : new int[] {300, 4096, 1 << 20}) {
       emptyDecompressorPool(job);
       try {
-        Outcome.of(Jobs.with(job, setting, bytes), NOISE).assertSameRecords(Outcome.onStock(noiseJob(), NOISE));
+        Outcome.of(Jobs.with(job, setting, bytes), NOISE)
+            .assertSameRecords(Outcome.onStock(noiseJob(), NOISE));
       } finally {
         emptyDecompressorPool(job);
       }
@@ -102,7 +103,8 @@ class CodecTest {
 
   /** A pooled decompressor keeps the buffer size of the job that it was made for. */
   private static void emptyDecompressorPool(JobConf job) {
-    CompressionCodec codec = ReflectionUtils.newInstance(job.getMapOutputCompressorClass(null), job);
+    CompressionCodec codec =
+        ReflectionUtils.newInstance(job.getMapOutputCompressorClass(null), job);
     for (int i = 0; i < 4; i++) {
       CodecPool.getDecompressor(codec);
     }

@@ -18,7 +18,10 @@ import io.spillway.tool.harness.Contender;
 import java.io.File;
 import java.io.InputStream;
 import java.net.URL;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -36,14 +39,17 @@ import org.junit.jupiter.api.io.TempDir;
 /** Finding, extracting and refusing the library. */
 @Tag("slow")
 class LoadingTest {
+  private static final File JAR = new File(System.getProperty("spillway.test.jar"));
+
   private final JobConf words = Jobs.of(Text.class, IntWritable.class);
 
   /** A class loader such as {@code mapreduce.job.classloader} makes, with its own copy of us. */
-  private JobConf inOwnLoader(Object... settings) throws Exception {
+  private JobConf inOwnLoader(File jar, Object... settings) throws Exception {
     JobConf job = Jobs.with(words, settings);
-    URL[] jar = {new File(System.getProperty("spillway.test.jar")).toURI().toURL()};
+    URL[] classPath = {jar.toURI().toURL()};
     job.setClassLoader(
-        new ApplicationClassLoader(jar, getClass().getClassLoader(), List.of("java.", "org.")));
+        new ApplicationClassLoader(
+            classPath, getClass().getClassLoader(), List.of("java.", "org.")));
     return job;
   }
 
@@ -57,8 +63,8 @@ class LoadingTest {
   @Test
   void severalClassLoadersEachLoadTheirOwn() throws Exception {
     Outcome stock = Outcome.onStock(words, Feeds.words(60_000));
-    try (MapRun one = new MapRun(inOwnLoader());
-        MapRun other = new MapRun(inOwnLoader())) {
+    try (MapRun one = new MapRun(inOwnLoader(JAR));
+        MapRun other = new MapRun(inOwnLoader(JAR))) {
       assertThat(one.collector.getClass()).isNotSameAs(other.collector.getClass());
       for (MapRun run : List.of(one, other)) {
         run.complete(Feeds.words(60_000));
@@ -72,23 +78,24 @@ class LoadingTest {
     File library =
         Files.writeString(new File(folder, "libspillway.so").toPath(), libraryBytes(), ISO_8859_1)
             .toFile();
-    Outcome.of(inOwnLoader(Options.LIBRARY_PATH, folder), Feeds.words(10));
+    Outcome.of(inOwnLoader(JAR, Options.LIBRARY_PATH, folder), Feeds.words(10));
     assertThat(Files.readString(new File("/proc/self/maps").toPath())).contains(library.getPath());
   }
 
   @Test
   void aLibraryOfAnotherVersionIsRefused(@TempDir File folder) throws Exception {
     String other = Version.NUMBER.replaceAll("\\d", "9");
-    var library =
-        Files.writeString(
-            new File(folder, "other.so").toPath(),
-            libraryBytes().replace(Version.NUMBER, other),
-            ISO_8859_1);
-    JobConf job = inOwnLoader(Options.LIBRARY_PATH, library);
+    Path otherJar = Files.copy(JAR.toPath(), new File(folder, "other.jar").toPath());
+    try (FileSystem contents = FileSystems.newFileSystem(otherJar)) {
+      Path loader = contents.getPath("io/spillway/bridge/LibraryLoader.class");
+      Files.writeString(
+          loader, Files.readString(loader, ISO_8859_1).replace(Version.NUMBER, other), ISO_8859_1);
+    }
+    JobConf job = inOwnLoader(otherJar.toFile());
     for (int attempt = 0; attempt < 2; attempt++) {
       assertThatThrownBy(() -> new MapRun(job))
           .hasMessageContaining(
-              "the library is version " + other + ", but the jar is version " + Version.NUMBER);
+              "the library is version " + Version.NUMBER + ", but the jar is version " + other);
     }
   }
 
@@ -100,7 +107,7 @@ class LoadingTest {
     var library = Files.writeString(new File(folder, "foreign.so").toPath(), foreign, ISO_8859_1);
     try (MapRun run =
         new MapRun(
-            inOwnLoader(Options.LIBRARY_PATH, library, Options.FALLBACK, true),
+            inOwnLoader(JAR, Options.LIBRARY_PATH, library, Options.FALLBACK, true),
             Contender.SPILLWAY,
             0)) {
       run.complete(Feeds.words(10));

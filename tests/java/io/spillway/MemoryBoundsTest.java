@@ -56,7 +56,8 @@ class MemoryBoundsTest {
    */
   private static long[] residentGrowth(JobConf job, Jobs.Feed warmUp, Jobs.Feed feed)
       throws Exception {
-    try (MapRun run = new MapRun(Jobs.withBuffer(job, 1))) {
+    try (MapRun run =
+        new MapRun(Jobs.with(Jobs.withBuffer(job, 1), MRJobConfig.NUM_REDUCES, Jobs.PARTITIONS))) {
       run.complete(warmUp);
     }
     long before = residentMb();

@@ -30,7 +30,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Progress, statistics, the summary line, and where files go with what permissions. */
@@ -124,7 +123,8 @@ class ReportingTest {
   @ValueSource(strings = {"000", "022", "027", "077"})
   void theOutputHasStocksPermissionsUnderAnyUmask(String umask) throws Exception {
     JobConf job = Jobs.with(words, "fs.permissions.umask-mode", umask);
-    try (MapRun ours = new MapRun(job); MapRun stock = new MapRun(job, Contender.STOCK, 0)) {
+    try (MapRun ours = new MapRun(job);
+        MapRun stock = new MapRun(job, Contender.STOCK, 0)) {
       ours.complete(Feeds.words(60_000));
       stock.complete(Feeds.words(60_000));
       var expected = Files.getPosixFilePermissions(stock.harness.output().data.toPath());
