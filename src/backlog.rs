@@ -7,8 +7,9 @@ use crate::buffer::{Buffer, Placed};
 use crate::drain::{Combine, Drain, Inputs};
 use crate::error::{Error, Result};
 use crate::ifile::{SPILL_CODEC, index};
-use crate::learn::learn_order;
+use crate::learn::learn_layout;
 use crate::order::Order;
+use crate::settings::Settings;
 use crate::spill::Spill;
 use crate::storage::OwnedFile;
 use crate::task::Task;
@@ -29,8 +30,9 @@ pub struct Backlog {
 
 impl Backlog {
     pub fn new(task: Arc<Task>) -> Self {
-        let order = task.settings.layout.clone().map_or(Order::Comparator, Order::Known);
-        Self { may_learn: order.layout().is_none(), task, order, spills: Vec::new() }
+        let Settings { layout, comparator, .. } = &task.settings;
+        let order = layout.as_ref().map_or_else(|| Order::by(comparator), Order::known);
+        Self { may_learn: layout.is_none(), task, order, spills: Vec::new() }
     }
 
     pub fn order(&self) -> &Order {
@@ -42,10 +44,12 @@ impl Backlog {
     }
 
     pub fn place(&mut self, buffer: Buffer) -> Result<Placed> {
-        if std::mem::take(&mut self.may_learn) {
-            self.order = learn_order(&*self.task.settings.comparator, &buffer);
+        if std::mem::take(&mut self.may_learn)
+            && let Some(layout) = learn_layout(&*self.task.settings.comparator, &buffer)
+        {
+            self.order = Order::learned(layout);
         }
-        self.task.stats.sort_nanos.time(|| buffer.place(self.order.layout()))
+        self.task.stats.sort_nanos.time(|| self.order.place(buffer))
     }
 
     pub fn spill(&mut self, mut buffer: Placed, may_use_two_lanes: bool) -> Result<()> {
@@ -119,7 +123,7 @@ impl Backlog {
             "Dropped the order {}: the job's comparator disagreed, and takes over",
             self.order
         );
-        self.order = Order::Comparator;
+        self.order = Order::by(&self.task.settings.comparator);
         buffer.into_iter().for_each(|buffer| buffer.is_sorted = false);
     }
 

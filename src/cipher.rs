@@ -11,8 +11,9 @@ use crate::error::{Error, Result};
 
 pub type Iv = [u8; 16];
 pub type Keystream = Box<dyn StreamCipher + Send>;
+type KeystreamAt = dyn Fn(&Iv, u64) -> Keystream + Send + Sync;
 
-pub struct Cipher(Box<dyn Fn(&Iv, u64) -> Keystream + Send + Sync>);
+pub struct Cipher(Box<KeystreamAt>);
 
 impl Cipher {
     /// `suite` is a value of `hadoop.security.crypto.cipher.suite`.

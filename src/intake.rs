@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use crate::backlog::Backlog;
 use crate::buffer::Buffer;
 use crate::error::{Error, Result, catch_panic};
+use crate::prefault::Prefault;
 use crate::record::{self, MAX_HEADER_LEN};
 use crate::spill::{LoneRecord, Spill};
 use crate::stream::{Sink, Source};
@@ -44,6 +45,7 @@ pub struct Intake {
     lone_records: Vec<Spill>,
     large: Option<Large>,
     last_large_len: usize,
+    prefault: Prefault,
 }
 
 impl Intake {
@@ -57,6 +59,7 @@ impl Intake {
             lone_records: Vec::new(),
             large: None,
             last_large_len: 0,
+            prefault: Prefault::default(),
         }
     }
 
@@ -168,7 +171,12 @@ impl Intake {
             self.resume(backlog);
             self.lease_buffer(Buffer::lease_len(room));
         }
-        self.buffer.as_mut().ok_or_else(|| Error::invalid("a batch is larger than the buffer"))
+        let buffer = self
+            .buffer
+            .as_mut()
+            .ok_or_else(|| Error::invalid("a batch is larger than the buffer"))?;
+        self.prefault.stay_ahead(buffer.unclaimed(), &self.task)?;
+        Ok(buffer)
     }
 
     /// Called only while no worker runs, so that where spills begin does not depend on timing.

@@ -45,6 +45,7 @@ mod backlog;
 pub mod collector;
 mod drain;
 mod intake;
+mod prefault;
 mod recover;
 
 // The JVM.

@@ -61,19 +61,20 @@ pub fn header(key_len: usize, value_len: usize) -> Vec<u8> {
     bytes
 }
 
-/// Copies the first `len` bytes of `from`, and may copy some of what follows them too: a copy of
-/// fixed size is a few instructions, where one of exact size is a call and a hard branch.
+/// Copies the first `len` bytes of `from`, and up to 16 in all if they are fewer. Two overlapping
+/// copies of fixed size are a few instructions, where one of exact size is a call.
 #[inline(always)]
 pub fn copy_at_least(from: &[u8], to: &mut [u8], len: usize) {
-    let both = from.len().min(to.len());
-    if len <= 32 && both >= 32 {
-        to[..32].copy_from_slice(&from[..32]);
-    } else if len <= 128 && both >= 128 {
-        to[..64].copy_from_slice(&from[..64]);
-        if len > 64 {
-            to[64..128].copy_from_slice(&from[64..128]);
-        }
-    } else {
-        to[..len].copy_from_slice(&from[..len]);
+    #[inline(always)]
+    fn both_ends<const N: usize>(from: &[u8], to: &mut [u8], len: usize) {
+        let (from, to) = (&from[..len], &mut to[..len]);
+        to[..N].copy_from_slice(&from[..N]);
+        to[len - N..].copy_from_slice(&from[len - N..]);
+    }
+    match len {
+        ..=32 if from.len().min(to.len()) >= 32 => both_ends::<16>(from, to, len.max(16)),
+        33..=64 => both_ends::<32>(from, to, len),
+        65..=128 => both_ends::<64>(from, to, len),
+        _ => to[..len].copy_from_slice(&from[..len]),
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use fastrand::Rng;
-use spillway::key::{Depth, Encoding, Key, Layout, Shape, Term};
+use spillway::key::{Depth, Encoding, Key, Layout, Shape, Term, Words};
 use spillway::vint;
 
 const FIELDS: [(Shape, Encoding); 12] = [

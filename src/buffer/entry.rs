@@ -43,7 +43,7 @@ impl Entry {
     /// Asks for the record's first 128 bytes; the processor follows a longer one by itself.
     #[inline(always)]
     pub fn prefetch(&self, records: &[u8]) {
-        let last = (self.place as usize & LONG).min(128) - 1;
+        let last = (self.place as usize & LONG).clamp(16, 128) - 1;
         prefetch(records, self.offset());
         prefetch(records, self.offset() + last / 2);
         prefetch(records, self.offset() + last);

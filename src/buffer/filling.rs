@@ -3,10 +3,12 @@
 //! A batch is records end to end, and a partition number for each. A large record arrives in
 //! pieces and its header last, so `PADDING` fills what the header leaves of the room kept for it.
 
+use std::ops::Range;
+
 use super::Entry;
 use super::placed::{Placed, Slot};
 use crate::error::{Error, Result};
-use crate::key::{Depth, Key, Layout};
+use crate::key::Key;
 use crate::memory::{Lease, prefetch};
 use crate::record::{Frame, MAX_HEADER_LEN};
 use crate::stream::Source;
@@ -50,6 +52,13 @@ impl Buffer {
     pub fn room(&self) -> usize {
         let used = Self::cost(self.records_len + self.open_len, self.count);
         self.lease.len().saturating_sub(Self::lease_len(used))
+    }
+
+    /// The part of the pool between what records and their entries take so far, and the buffer's end.
+    pub fn unclaimed(&self) -> Range<usize> {
+        let start = self.lease.offset_in_pool();
+        start + self.records_len + self.open_len + self.count * size_of::<Entry>()
+            ..start + self.lease.len()
     }
 
     pub fn record_count(&self) -> usize {
@@ -115,7 +124,7 @@ impl Buffer {
     }
 
     /// Makes an entry for each record, among those of its partition, with the key's first word.
-    pub fn place(self, layout: Option<&Layout>) -> Result<Placed> {
+    pub fn place(self, first_word: impl Fn(Key) -> u64) -> Result<Placed> {
         let Self { mut lease, records_len, count, mut slots, .. } = self;
         let records_lease = lease.take(records_len);
         let mut entries_lease = lease.take(count * size_of::<Entry>());
@@ -128,13 +137,17 @@ impl Buffer {
             start += std::mem::replace(&mut slot.end, start);
         }
         let mut offset = 0;
-        for &partition in numbers.iter().rev().take(count) {
-            prefetch(records, offset + 1024);
+        for index in (numbers.len() - count..numbers.len()).rev() {
+            let partition = numbers[index];
+            prefetch(numbers, index.wrapping_sub(256));
+            prefetch(records, offset + 2048);
+            prefetch(records, offset + 2048 + 64);
             let (start, frame) = next_record(records, offset).ok_or_else(malformed)?;
             let key = Key::at_start_of(&records[start + frame.key_start..], frame.key_len());
-            let word = layout.map_or(0, |layout| layout.word(key, Depth::default()));
+            let word = first_word(key);
             let slot = &mut slots[partition as usize];
             entries[slot.end] = Entry::new(word, start, frame.end);
+            prefetch(entries, slot.end + 4);
             slot.end += 1;
             slot.bytes += frame.end as u64;
             offset = start + frame.end;

@@ -190,7 +190,7 @@ impl Drain<'_> {
         }
         assert_eq!(runs.len(), spaces.len());
         let cursors = runs.into_iter().zip(spaces).map(|(run, window)| Cursor::new(run, window));
-        self.order.merge(cursors.collect(), self.task)
+        self.order.merge(cursors.collect())
     }
 
     /// Runs `second` on another thread. If either fails the other stops, and the failure that came

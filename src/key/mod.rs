@@ -7,9 +7,11 @@
 mod field;
 mod layout;
 mod named;
+mod words;
 
 pub use field::{Encoding, Shape};
-pub use layout::{Depth, Layout, Term};
+pub use layout::{Layout, Term};
+pub use words::{Common, Depth, Words, shared_len};
 
 /// A key, with whatever follows it in memory: that lets a word be loaded with one instruction.
 #[derive(Clone, Copy)]

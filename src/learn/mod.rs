@@ -13,7 +13,6 @@ pub use proof::Proof;
 use crate::buffer::Buffer;
 use crate::comparator::Comparator;
 use crate::key::Layout;
-use crate::order::Order;
 
 /// With fewer records than this in the first bufferful, the comparator is quicker than learning.
 const LEAST_RECORDS: usize = 1000;
@@ -24,10 +23,10 @@ const LONGEST_SAMPLED_KEY: usize = 1024;
 /// Why there is no layout, for the log.
 type Refusal = &'static str;
 
-pub fn learn_order(comparator: &dyn Comparator, buffer: &Buffer) -> Order {
+pub fn learn_layout(comparator: &dyn Comparator, buffer: &Buffer) -> Option<Layout> {
     let traces = comparator.traces().unwrap_or_default();
     if traces.is_empty() || buffer.record_count() < LEAST_RECORDS {
-        return Order::Comparator;
+        return None;
     }
     let mut sample = buffer.sample(SAMPLE_KEYS);
     sample.retain(|key| key.len() <= LONGEST_SAMPLED_KEY);
@@ -38,11 +37,11 @@ pub fn learn_order(comparator: &dyn Comparator, buffer: &Buffer) -> Order {
     {
         Ok(layout) => {
             log::info!("Learned the key order: {layout}");
-            Order::Learned(layout)
+            Some(layout)
         }
         Err(refusal) => {
             log::info!("Sorting with the job's comparator, because {refusal}");
-            Order::Comparator
+            None
         }
     }
 }

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use super::Refusal;
 use crate::comparator::{Comparator, KeyWindow};
-use crate::key::{Depth, Encoding, Key, Layout, Shape, Term};
+use crate::key::{Depth, Encoding, Key, Layout, Shape, Term, Words};
 
 const PAIRS_PER_FIELD: usize = 64;
 

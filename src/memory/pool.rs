@@ -2,7 +2,7 @@
 //!
 //! Leases come from the lowest free address, so pages that were touched are used again first.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -53,6 +53,12 @@ impl Pool {
         self.free().iter().map(|extent| extent.len()).max().unwrap_or(0)
     }
 
+    /// Backs a range of the pool with pages, so that whoever fills it meets no faults. It must
+    /// start on a page.
+    pub fn populate(&self, range: Range<usize>) {
+        self.anchor.populate_mapping(range);
+    }
+
     /// The pages of the pool that were ever touched, and the most that was leased beside it.
     pub fn peak(&self) -> usize {
         self.anchor.resident_in_mapping() + self.most_beside.load(Relaxed)
@@ -96,6 +102,10 @@ impl Lease {
     pub fn take(&mut self, len: usize) -> Self {
         let rest = self.split_off(len);
         std::mem::replace(self, rest)
+    }
+
+    pub fn offset_in_pool(&self) -> usize {
+        self.bytes.offset_in_mapping()
     }
 
     pub fn pool(&self) -> &Arc<Pool> {

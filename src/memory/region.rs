@@ -73,6 +73,22 @@ impl Bytes {
         Some(next)
     }
 
+    /// Has the kernel back this range of the whole mapping, in one call in place of a fault for each
+    /// page. Before Linux 5.14 it does nothing.
+    pub fn populate_mapping(&self, _range: std::ops::Range<usize>) {
+        assert!(_range.start <= _range.end && _range.end <= self.region.len);
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range is mapped, and the call neither reads nor changes its contents.
+        unsafe {
+            let start = self.region.base.as_ptr().add(_range.start);
+            libc::madvise(start.cast(), _range.len(), libc::MADV_POPULATE_WRITE);
+        }
+    }
+
+    pub fn offset_in_mapping(&self) -> usize {
+        self.start.addr().get() - self.region.base.addr().get()
+    }
+
     /// How much of the whole mapping is in memory.
     pub fn resident_in_mapping(&self) -> usize {
         // SAFETY: sysconf has no preconditions.
@@ -103,10 +119,10 @@ impl DerefMut for Bytes {
     }
 }
 
-/// Starts to load the cache line of `bytes[at]`. `at` may be out of bounds.
+/// Starts to load the cache line of `items[at]`. `at` may be out of bounds.
 #[inline(always)]
-pub fn prefetch(bytes: &[u8], at: usize) {
-    let _address = bytes.as_ptr().wrapping_add(at);
+pub fn prefetch<T>(items: &[T], at: usize) {
+    let _address = items.as_ptr().wrapping_add(at);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, and every x86-64 processor has SSE.
     unsafe {

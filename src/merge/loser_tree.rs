@@ -26,12 +26,16 @@ pub struct LoserTree {
 
 impl LoserTree {
     /// `wins_tie` decides between two players with the same word. There must be a player.
-    pub fn start(&mut self, players: &[Player], wins_tie: impl Fn(Player, Player) -> bool) {
-        self.nodes.resize(players.len(), Player::default());
-        self.winners.resize(players.len(), Player::default());
-        self.winners.truncate(players.len());
-        self.winners.extend_from_slice(players);
-        for node in (1..players.len()).rev() {
+    pub fn start(
+        &mut self,
+        players: impl ExactSizeIterator<Item = Player>,
+        wins_tie: impl Fn(Player, Player) -> bool,
+    ) {
+        let count = players.len();
+        self.nodes.resize(count, Player::default());
+        self.winners.resize(count, Player::default());
+        self.winners.extend(players);
+        for node in (1..count).rev() {
             let (left, right) = (self.winners[2 * node], self.winners[2 * node + 1]);
             (self.winners[node], self.nodes[node]) = play(left, right, &wins_tie);
         }

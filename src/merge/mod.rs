@@ -2,10 +2,10 @@
 //! nothing: a merge only ever takes the least of its inputs' next records.
 
 mod by_comparator;
-mod by_layout;
+mod by_words;
 mod loser_tree;
 mod picker;
 
 pub use by_comparator::ComparatorMerge;
-pub use by_layout::LayoutMerge;
+pub use by_words::WordMerge;
 pub use picker::Picker;

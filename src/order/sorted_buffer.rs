@@ -4,17 +4,15 @@ use std::ops::Range;
 
 use crate::buffer::{PREFETCH_DISTANCE, Partitions};
 use crate::error::Result;
-use crate::key::Layout;
 use crate::record::copy_at_least;
 use crate::run::Run;
-use crate::sort::{LayoutSorter, sort_by_comparator};
+use crate::sort::Sorter;
 use crate::stream::Source;
 use crate::task::Pulse;
 
 pub struct SortedBuffer<'a> {
     partitions: Partitions<'a>,
-    /// `None` sorts by the job's comparator.
-    sorter: Option<LayoutSorter<'a>>,
+    sorter: Box<dyn Sorter + 'a>,
     pulse: &'a Pulse<'a>,
     unread: Range<usize>,
     /// The bytes of a record that the last read had no room for.
@@ -22,14 +20,8 @@ pub struct SortedBuffer<'a> {
 }
 
 impl<'a> SortedBuffer<'a> {
-    pub fn new(partitions: Partitions<'a>, layout: Option<&'a Layout>, pulse: &'a Pulse) -> Self {
-        Self {
-            partitions,
-            sorter: layout.map(LayoutSorter::new),
-            pulse,
-            unread: 0..0,
-            carried: 0..0,
-        }
+    pub fn new(partitions: Partitions<'a>, sorter: Box<dyn Sorter + 'a>, pulse: &'a Pulse) -> Self {
+        Self { partitions, sorter, pulse, unread: 0..0, carried: 0..0 }
     }
 }
 
@@ -40,11 +32,8 @@ impl Run for SortedBuffer<'_> {
         let Partitions { records, entries, scratch, is_sorted, .. } = &mut self.partitions;
         if self.unread.len() > 1 && !*is_sorted {
             let entries = &mut entries[self.unread.clone()];
-            let (task, beat) = (self.pulse.task, || self.pulse.beat(0));
-            task.stats.sort_nanos.time(|| match &mut self.sorter {
-                Some(sorter) => sorter.sort(records, entries, scratch, &beat),
-                None => sort_by_comparator(&*task.settings.comparator, records, entries, &beat),
-            })?;
+            let sort = || self.sorter.sort(records, entries, scratch, &|| self.pulse.beat(0));
+            self.pulse.task.stats.sort_nanos.time(sort)?;
         }
         Ok(!self.unread.is_empty())
     }

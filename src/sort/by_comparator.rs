@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Beat;
+use super::{Beat, Sorter};
 use crate::buffer::{Entry, PREFETCH_DISTANCE};
 use crate::comparator::{Comparator, KeyWindow};
 use crate::error::Result;
@@ -13,20 +13,26 @@ use crate::merge::Picker;
 
 const FAN_IN: usize = 64;
 
-pub fn sort_by_comparator(
-    comparator: &dyn Comparator,
-    records: &[u8],
-    entries: &mut [Entry],
-    beat: Beat,
-) -> Result<()> {
-    let mut runs = sort_windows(comparator, records, entries, beat)?;
-    while runs.len() > 1 {
-        let groups = runs.chunks_mut(FAN_IN);
-        runs = groups
-            .map(|group| merge(comparator, records, entries, group, beat))
-            .collect::<Result<_>>()?;
+pub struct ComparatorSorter<'a>(pub &'a dyn Comparator);
+
+impl Sorter for ComparatorSorter<'_> {
+    fn sort(
+        &mut self,
+        records: &[u8],
+        entries: &mut [Entry],
+        _scratch: &mut [Entry],
+        beat: Beat,
+    ) -> Result<()> {
+        let comparator = self.0;
+        let mut runs = sort_windows(comparator, records, entries, beat)?;
+        while runs.len() > 1 {
+            let groups = runs.chunks_mut(FAN_IN);
+            runs = groups
+                .map(|group| merge(comparator, records, entries, group, beat))
+                .collect::<Result<_>>()?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 fn sort_windows(

@@ -1,10 +1,24 @@
-//! Sorting the entries of one partition. `beat` is called now and then, and ends a sort by failing.
+//! Sorting the entries of one partition.
 
 mod by_comparator;
-mod by_layout;
+mod by_words;
 mod radix;
 
-pub use by_comparator::sort_by_comparator;
-pub use by_layout::LayoutSorter;
+pub use by_comparator::ComparatorSorter;
+pub use by_words::WordSorter;
 
-pub type Beat<'a> = &'a dyn Fn() -> crate::error::Result<()>;
+use crate::buffer::Entry;
+use crate::error::Result;
+
+/// Called now and then in a long sort, which it ends by failing.
+pub type Beat<'a> = &'a dyn Fn() -> Result<()>;
+
+pub trait Sorter: Send {
+    fn sort(
+        &mut self,
+        records: &[u8],
+        entries: &mut [Entry],
+        scratch: &mut [Entry],
+        beat: Beat,
+    ) -> Result<()>;
+}

@@ -98,7 +98,7 @@ public final class LibraryLoader {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         return file;
       } catch (FileAlreadyExistsException taken) {
-        continue;
+        // Another JVM has this name, so try the next.
       }
     }
   }

@@ -18,6 +18,7 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final Class<K> keyClass;
   private final Class<V> valueClass;
   private final int partitions;
+  private final CollectLock lock = new CollectLock();
 
   private TaskReport report;
   private NativeSorter sorter;
@@ -53,15 +54,20 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   }
 
   @Override
-  public synchronized void collect(K key, V value, int partition) throws IOException {
+  public void collect(K key, V value, int partition) throws IOException {
     if (key.getClass() != keyClass
         || value.getClass() != valueClass
         || partition < 0
         || partition >= partitions) {
       throw rejection(key, value, partition);
     }
-    sorter.throwIfFailed();
-    stager.collect(key, value, partition);
+    lock.lock();
+    try {
+      sorter.throwIfFailed();
+      stager.collect(key, value, partition);
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Override
@@ -70,12 +76,14 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
       return;
     }
     Summary summary;
+    lock.lock();
     try {
       sorter.throwIfFailed();
       stager.shipFinished();
       summary = sorter.finish(stager.bufferfuls.callForCombiningAtMerge());
       sorter.fail(new IOException("Spillway: the map output has already been flushed"));
     } finally {
+      lock.unlock();
       // After a failed flush MapTask may never call close.
       close();
     }

@@ -36,7 +36,13 @@ public final class Outcome {
   private final Harness harness;
 
   /** One record. */
-  public record Row(int partition, ByteBuffer key, ByteBuffer value) {}
+  public record Row(int partition, ByteBuffer key, ByteBuffer value) {
+    byte[] keyBytes() {
+      byte[] bytes = new byte[key.limit()];
+      key.get(0, bytes);
+      return bytes;
+    }
+  }
 
   public static Outcome of(JobConf job, Jobs.Feed feed) throws Exception {
     try (MapRun run = new MapRun(job)) {
@@ -128,8 +134,8 @@ public final class Outcome {
   public void assertSorted() {
     RawComparator<?> comparator = harness.job.getOutputKeyComparator();
     for (int i = 1; i < rows.size(); i++) {
-      byte[] last = rows.get(i - 1).key.array();
-      byte[] key = rows.get(i).key.array();
+      byte[] last = rows.get(i - 1).keyBytes();
+      byte[] key = rows.get(i).keyBytes();
       if (rows.get(i - 1).partition == rows.get(i).partition
           && comparator.compare(last, 0, last.length, key, 0, key.length) > 0) {
         throw new AssertionError("record " + i + " is out of order");

@@ -1,0 +1,171 @@
+//! Keys as sequences of words.
+//!
+//! The logic is written once, over `Step`s. A `Layout` has its steps as data; the commonest keys
+//! have theirs as a constant, so that the compiler folds away every branch on them.
+
+use std::cmp::Ordering;
+
+use super::field::{Extent, STRING_GOES_ON, STRING_STEP};
+use super::{Encoding, Key, Shape};
+
+/// A place in a key's sequence of words. The default is the first word.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Depth {
+    step: usize,
+    /// Bytes into a string.
+    offset: usize,
+}
+
+/// One field that counts, ready for the hot loops.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub(super) field: usize,
+    pub(super) shape: Shape,
+    pub(super) encoding: Encoding,
+    /// Every word is XORed with this, which reverses a descending field.
+    pub(super) flip: u64,
+}
+
+pub trait Words: Send + Sync {
+    /// By priority. Never empty.
+    fn steps(&self) -> &[Step];
+
+    /// The shapes of the fields, at least of those before any that counts.
+    fn shapes(&self) -> &[Shape];
+
+    #[inline(always)]
+    fn word(&self, key: Key, depth: Depth) -> u64 {
+        let step = step_at(self, depth);
+        step.encoding.word(key, locate(self, key, step), depth.offset) ^ step.flip
+    }
+
+    /// Where keys that share `word` at `depth` go on. `None` if they are equal.
+    #[inline(always)]
+    fn after(&self, word: u64, depth: Depth) -> Option<Depth> {
+        let step = step_at(self, depth);
+        if step.encoding.is_string() && (word ^ step.flip) as u8 == STRING_GOES_ON {
+            return Some(depth.deeper(STRING_STEP));
+        }
+        next_step(self, depth)
+    }
+
+    /// Whether `after` can be `Some` at `depth`.
+    #[inline(always)]
+    fn may_go_on(&self, depth: Depth) -> bool {
+        step_at(self, depth).encoding.is_string() || next_step(self, depth).is_some()
+    }
+
+    /// The bytes of the string at `depth`, from there on. Empty where `depth` is at a number.
+    #[inline(always)]
+    fn string<'a>(&self, key: Key<'a>, depth: Depth) -> &'a [u8] {
+        let step = step_at(self, depth);
+        if !step.encoding.is_string() {
+            return &[];
+        }
+        &key.bytes[step.encoding.string(key, locate(self, key, step), depth.offset)]
+    }
+
+    /// Compares keys that are equal before `depth`.
+    #[inline(always)]
+    fn compare_from(&self, left: Key, right: Key, mut depth: Depth) -> Ordering {
+        loop {
+            depth = depth.deeper(shared_len(self.string(left, depth), self.string(right, depth)));
+            let order = self.word(left, depth).cmp(&self.word(right, depth));
+            match next_step(self, depth) {
+                Some(next) if order.is_eq() => depth = next,
+                _ => return order,
+            }
+        }
+    }
+}
+
+impl Depth {
+    /// For keys whose strings share `bytes` more.
+    #[inline(always)]
+    pub fn deeper(self, bytes: usize) -> Self {
+        Self { offset: self.offset + bytes, ..self }
+    }
+
+    pub fn is_in_first_string(self) -> bool {
+        self.step == 0
+    }
+}
+
+/// How many bytes the two start with alike.
+#[inline(always)]
+pub fn shared_len(one: &[u8], other: &[u8]) -> usize {
+    let len = one.len().min(other.len());
+    if len < 16 {
+        return one.iter().zip(other).take_while(|(one, other)| one == other).count();
+    }
+    if len > 128 && one[..len - 32] == other[..len - 32] {
+        return len - 32 + shared_len_by_chunks(&one[len - 32..len], &other[len - 32..len]);
+    }
+    shared_len_by_chunks(&one[..len], &other[..len])
+}
+
+/// Both have the same length, of at least 16 bytes.
+#[inline(always)]
+fn shared_len_by_chunks(one: &[u8], other: &[u8]) -> usize {
+    let (len, mut at) = (one.len(), 0);
+    loop {
+        let load =
+            |bytes: &[u8]| bytes[at..].first_chunk().map_or(0, |&chunk| u128::from_le_bytes(chunk));
+        let difference = load(one) ^ load(other);
+        if difference != 0 || at == len - 16 {
+            return at + difference.trailing_zeros() as usize / 8;
+        }
+        at = (at + 16).min(len - 16);
+    }
+}
+
+#[inline(always)]
+fn step_at<W: Words + ?Sized>(words: &W, depth: Depth) -> &Step {
+    match words.steps() {
+        [only] => only,
+        steps => &steps[depth.step],
+    }
+}
+
+#[inline(always)]
+fn next_step<W: Words + ?Sized>(words: &W, depth: Depth) -> Option<Depth> {
+    let count = words.steps().len();
+    (count > 1 && depth.step + 1 < count).then_some(Depth { step: depth.step + 1, offset: 0 })
+}
+
+#[inline(always)]
+fn locate<W: Words + ?Sized>(words: &W, key: Key, step: &Step) -> Extent {
+    let mut start = 0;
+    if step.field > 0 {
+        for shape in &words.shapes()[..step.field] {
+            start = shape.locate(key, start).end.min(key.len);
+        }
+    }
+    step.shape.locate(key, start)
+}
+
+/// A key of one ascending field: number `KIND` of `COMMON`.
+pub struct Common<const KIND: usize>;
+
+const COMMON: [Step; 4] = [
+    ascending(Shape::VCounted, Encoding::Payload),
+    ascending(Shape::Counted(4), Encoding::Payload),
+    ascending(Shape::Fixed(8), Encoding::Signed),
+    ascending(Shape::Fixed(4), Encoding::Signed),
+];
+
+const fn ascending(shape: Shape, encoding: Encoding) -> Step {
+    Step { field: 0, shape, encoding, flip: 0 }
+}
+
+impl<const KIND: usize> Words for Common<KIND> {
+    #[inline(always)]
+    fn steps(&self) -> &[Step] {
+        const { &[COMMON[KIND]] }
+    }
+
+    #[inline(always)]
+    fn shapes(&self) -> &[Shape] {
+        &[]
+    }
+}

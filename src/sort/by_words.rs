@@ -1,0 +1,139 @@
+//! The native sort: by first word, then each group of ties by its next word, and so on.
+
+use std::ops::Range;
+
+use super::radix::RadixSorter;
+use super::{Beat, Sorter};
+use crate::buffer::{Entry, PREFETCH_DISTANCE};
+use crate::error::Result;
+use crate::key::{Depth, Words, shared_len};
+
+pub struct WordSorter<'a, W> {
+    words: &'a W,
+    radix: RadixSorter,
+    /// Ranges that are sorted by the word at some depth, and may still hold ties. A list, so that
+    /// long equal keys do not deepen the stack.
+    unchecked: Vec<(Range<usize>, Depth)>,
+}
+
+/// The entries hold their keys' first words.
+impl<W: Words> Sorter for WordSorter<'_, W> {
+    fn sort(
+        &mut self,
+        records: &[u8],
+        entries: &mut [Entry],
+        scratch: &mut [Entry],
+        beat: Beat,
+    ) -> Result<()> {
+        self.radix.sort(entries, scratch, beat)?;
+        self.unchecked.push((0..entries.len(), Depth::default()));
+        let mut ahead = Lookahead { records, next: 0 };
+        while let Some((range, depth)) = self.unchecked.pop() {
+            let Some((ties, next)) = self.first_ties(&entries[..range.end], range.start, depth)
+            else {
+                continue;
+            };
+            if ties.end < range.end {
+                self.unchecked.push((ties.end..range.end, depth));
+            }
+            if let Some(depth) = self.load_differing_words(&mut ahead, entries, ties.clone(), next)
+            {
+                self.radix.sort(&mut entries[ties.clone()], scratch, beat)?;
+                self.unchecked.push((ties, depth));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a, W: Words> WordSorter<'a, W> {
+    pub fn new(words: &'a W) -> Self {
+        Self { words, radix: RadixSorter::default(), unchecked: Vec::new() }
+    }
+
+    /// The first group from `start` on whose keys share a word and go on, and where they go on.
+    #[inline]
+    fn first_ties(
+        &self,
+        entries: &[Entry],
+        mut start: usize,
+        depth: Depth,
+    ) -> Option<(Range<usize>, Depth)> {
+        if !self.words.may_go_on(depth) {
+            return None;
+        }
+        // One branch for both tests, since many short keys are equal and few go on.
+        let is_tie = |pair: &[Entry]| {
+            (pair[0].word == pair[1].word) & self.words.after(pair[0].word, depth).is_some()
+        };
+        start += entries[start..].windows(2).position(is_tie)?;
+        let word = entries[start].word;
+        let len = entries[start..].iter().take_while(|entry| entry.word == word).count();
+        Some((start..start + len, self.words.after(word, depth)?))
+    }
+
+    /// Gives the ties the first words from `depth` on that are not all the same, and says where
+    /// those are. `None` if the keys are equal.
+    fn load_differing_words(
+        &self,
+        ahead: &mut Lookahead,
+        entries: &mut [Entry],
+        ties: Range<usize>,
+        mut depth: Depth,
+    ) -> Option<Depth> {
+        let records = ahead.records;
+        loop {
+            ahead.fetch_beyond(entries, ties.start);
+            let first_key = entries[ties.start].key(records);
+            let mut shared = self.words.string(first_key, depth);
+            // Skipping pays only if it saves a pass, so it needs a word's worth of bytes.
+            for index in ties.start + 1..ties.end {
+                if shared.len() < 8 {
+                    shared = &[];
+                    break;
+                }
+                ahead.fetch_beyond(entries, index);
+                shared = &shared
+                    [..shared_len(shared, self.words.string(entries[index].key(records), depth))];
+            }
+            depth = depth.deeper(shared.len());
+
+            let first = self.words.word(first_key, depth);
+            let mut differences = 0;
+            for index in ties.clone() {
+                ahead.fetch_beyond(entries, index);
+                let entry = &mut entries[index];
+                entry.word = self.words.word(entry.key(records), depth);
+                differences |= entry.word ^ first;
+            }
+            if differences != 0 {
+                return Some(depth);
+            }
+            depth = self.words.after(first, depth)?;
+        }
+    }
+}
+
+/// Asks for records before their keys are needed. Groups of ties are often tiny, so it runs on
+/// past the end of one, and does not ask again for the next.
+struct Lookahead<'a> {
+    records: &'a [u8],
+    next: usize,
+}
+
+impl Lookahead<'_> {
+    #[inline(always)]
+    fn fetch_beyond(&mut self, entries: &[Entry], index: usize) {
+        let end = entries.len().min(index + PREFETCH_DISTANCE);
+        if self.next > end + PREFETCH_DISTANCE {
+            // A new pass over a large group, whose records have since left the cache.
+            self.next = index;
+        }
+        if self.next < end {
+            entries[self.next.max(index)..end]
+                .iter()
+                .for_each(|entry| entry.prefetch(self.records));
+            self.next = end;
+        }
+    }
+}
