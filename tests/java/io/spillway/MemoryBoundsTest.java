@@ -123,7 +123,8 @@ class MemoryBoundsTest {
             MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA,
             true);
     assertThat(growth[0]).as("peak").isBetween(sortMb / 2L, sortMb + MemoryPlan.BESIDE_BUFFER_MB);
-    assertThat(growth[1]).as("after close").isLessThan(8);
+    // Malloc keeps the pages of zstd's freed contexts for reuse.
+    assertThat(growth[1]).as("after close").isLessThan(codec.startsWith("ZS") ? 12 : 8);
   }
 
   /** Takes whether to compress and encrypt. */
@@ -305,7 +306,7 @@ class MemoryBoundsTest {
             "ulimit -n 256",
             List.of(),
             Plain.class,
-            6_000_000,
+            17_000_000,
             MRJobConfig.IO_SORT_MB,
             16,
             MRJobConfig.MAP_SORT_SPILL_PERCENT,
@@ -313,7 +314,7 @@ class MemoryBoundsTest {
             MRJobConfig.INDEX_CACHE_MEMORY_LIMIT,
             0);
     assertThat(figures[0]).isGreaterThanOrEqualTo(2000);
-    assertThat(figures[1]).isEqualTo(6_000_000);
+    assertThat(figures[1]).isEqualTo(17_000_000);
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.spillway.tool.harness.LocalJobs;
 import io.spillway.tool.harness.Words;
 import java.io.File;
 import java.io.IOException;
+import java.io.Writer;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericRecordBuilder;
@@ -167,17 +167,12 @@ class RealJobsTest {
       throws Exception {
     File input = new File(folder, "input");
     Random random = new Random(1);
-    Iterable<String> text =
-        IntStream.range(0, lines)
-                .mapToObj(
-                    i ->
-                        random.nextLong()
-                            + "\t"
-                            + (Integer.reverse(i) >>> 1)
-                            + "\t"
-                            + "x".repeat(70))
-            ::iterator;
-    Files.write(input.toPath(), text);
+    try (Writer out = Files.newBufferedWriter(input.toPath())) {
+      for (int i = 0; i < lines; i++) {
+        out.write(
+            random.nextLong() + "\t" + (Integer.reverse(i) >>> 1) + "\t" + "x".repeat(70) + "\n");
+      }
+    }
     for (Contender contender : List.of(Contender.STOCK, Contender.SPILLWAY)) {
       List<String> arguments =
           new ArrayList<>(

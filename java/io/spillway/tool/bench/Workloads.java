@@ -5,11 +5,15 @@ import static org.apache.hadoop.mapreduce.MRJobConfig.IO_SORT_MB;
 import static org.apache.hadoop.mapreduce.MRJobConfig.KEY_COMPARATOR;
 
 import io.spillway.plan.Options;
-import io.spillway.tool.bench.JobClasses.NewestFirst;
-import io.spillway.tool.bench.JobClasses.OldSum;
-import io.spillway.tool.bench.JobClasses.Pair;
-import io.spillway.tool.bench.JobClasses.Sum;
-import io.spillway.tool.bench.JobClasses.Visit;
+import io.spillway.tool.bench.Combiners.OldSum;
+import io.spillway.tool.bench.Combiners.Sum;
+import io.spillway.tool.bench.CompositeKeys.Caseless;
+import io.spillway.tool.bench.CompositeKeys.Edge;
+import io.spillway.tool.bench.CompositeKeys.NewestFirst;
+import io.spillway.tool.bench.CompositeKeys.Pair;
+import io.spillway.tool.bench.CompositeKeys.Ranking;
+import io.spillway.tool.bench.CompositeKeys.Reading;
+import io.spillway.tool.bench.CompositeKeys.Visit;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,6 +43,7 @@ public final class Workloads {
   static Map<String, List<Workload>> groups() {
     Map<String, List<Workload>> groups = new LinkedHashMap<>();
     groups.put("main", main());
+    groups.put("keys", keys());
     groups.put("paths", paths());
     groups.put("awkward", awkward());
     return groups;
@@ -59,10 +64,21 @@ public final class Workloads {
         tera("tera-lz4", 5 * M).withCodec("Lz4Codec"),
         tera("tera-gzip", 3 * M / 2).withCodec("GzipCodec"),
         rawPair("raw-pair"),
-        rawPair("raw-pair-general").with(Options.LEARN_ORDER, false),
         objectKey("object-key"),
-        objectKey("object-key-general").with(Options.LEARN_ORDER, false),
         tera("small", 10_000));
+  }
+
+  private static List<Workload> keys() {
+    return Arrays.asList(
+        new Workload("reading", 3 * M, 32, Reading.records()),
+        new Workload("edge", 5 * M, 32, Edge.records()),
+        new Workload("ranking", 3 * M, 32, Ranking.records()),
+        rawPair("raw-pair-general").with(Options.LEARN_ORDER, false),
+        objectKey("object-key-general").with(Options.LEARN_ORDER, false),
+        new Workload("caseless", 3 * M, 32, Caseless.inMixedCase()),
+        new Workload("caseless-general", 3 * M, 32, Caseless.inMixedCase())
+            .with(Options.LEARN_ORDER, false),
+        new Workload("late-disagreement", 3 * M, 32, Caseless.withOneException()));
   }
 
   private static List<Workload> paths() {

@@ -223,15 +223,6 @@ class YarnTest {
     assertThat(fitted.isSuccessful()).isTrue();
     assertThat(counter(fitted, "BUFFER_CUT_TASKS")).isOne();
     String log = String.join("\n", cluster.logLines(fitted.getJobID()));
-    System.out.println(
-        log
-            + "\npeak MB "
-            + (fitted
-                    .getCounters()
-                    .findCounter(
-                        org.apache.hadoop.mapreduce.TaskCounter.MAP_PHYSICAL_MEMORY_BYTES_MAX)
-                    .getValue()
-                >> 20));
     Matcher advice =
         Pattern.compile(
                 "set (-Dmapreduce.map.memory.mb=\\d+) (-Dmapreduce.map.java.opts=)'(-Dkept=yes"
