@@ -14,8 +14,8 @@ final class CombinerInput implements RawKeyValueIterator {
 
   private final JobCodeTurn turn;
   private final byte[] usual = new byte[64 << 10];
-  private final DataInputBuffer key = new DataInputBuffer();
-  private final DataInputBuffer value = new DataInputBuffer();
+  private final DataInputBuffer key = new KeyInput();
+  private final DataInputBuffer value = new KeyInput();
   private CombinerChannel channel;
   private byte[] bytes = usual;
   private int filled;

@@ -43,7 +43,10 @@ final class KeyInput extends DataInputBuffer {
     }
 
     void point(byte[] input, int start, int length) {
-      buf = input;
+      // A reference store is dear under G1, even of the same reference.
+      if (buf != input) {
+        buf = input;
+      }
       pos = start;
       mark = start;
       count = start + length;

@@ -1,7 +1,6 @@
 package io.spillway.tool.harness;
 
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,21 +18,19 @@ public final class Words {
   private static final String LETTERS =
       "eeeeeeeetttttaaaaaooooiiiinnnnsssshhhrrrddllccuumwfgypbvkjxqz";
 
-  private final byte[] letters;
-  private final int[] starts = new int[COUNT + 1];
+  private static final int LETTER_COUNT = 1 << 19;
+  private static final int LONGEST_WORD = 10;
+
+  /** Words are overlapping slices of this, so that drawing one seldom misses the cache. */
+  private final byte[] letters = new byte[LETTER_COUNT + LONGEST_WORD];
+
   private final int[] quantileRanks = new int[QUANTILES + 1];
 
   public Words() {
     Dice dice = new Dice(1);
-    ByteArrayOutputStream all = new ByteArrayOutputStream();
-    for (int rank = 0; rank < COUNT; rank++) {
-      int length = 2 + (32 - Integer.numberOfLeadingZeros(rank)) / 4 + dice.below(5);
-      for (int i = 0; i < length; i++) {
-        all.write(LETTERS.charAt(dice.below(LETTERS.length())));
-      }
-      starts[rank + 1] = all.size();
+    for (int i = 0; i < letters.length; i++) {
+      letters[i] = (byte) LETTERS.charAt(dice.below(LETTERS.length()));
     }
-    letters = all.toByteArray();
     for (int quantile = 0; quantile <= QUANTILES; quantile++) {
       quantileRanks[quantile] = (int) Math.pow(COUNT, (double) quantile / QUANTILES) - 1;
     }
@@ -47,12 +44,12 @@ public final class Words {
   }
 
   public void set(Text text, int rank) {
-    text.set(letters, starts[rank], starts[rank + 1] - starts[rank]);
+    text.set(letters, start(rank), length(rank));
   }
 
   public String get(int rank) {
     return new String(
-        letters, starts[rank], starts[rank + 1] - starts[rank], StandardCharsets.US_ASCII);
+        letters, start(rank), length(rank), StandardCharsets.US_ASCII);
   }
 
   /** Writes lines of words, at least {@code bytes} of them. */
@@ -60,9 +57,9 @@ public final class Words {
     Dice dice = new Dice(2);
     for (long written = 0, words = 1; written < bytes; words++) {
       int rank = drawRank(dice);
-      out.write(letters, starts[rank], starts[rank + 1] - starts[rank]);
+      out.write(letters, start(rank), length(rank));
       out.write(words % WORDS_PER_LINE == 0 ? '\n' : ' ');
-      written += starts[rank + 1] - starts[rank] + 1;
+      written += length(rank) + 1;
     }
   }
 
@@ -70,5 +67,14 @@ public final class Words {
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file.toPath()))) {
       writeProse(out, bytes);
     }
+  }
+
+  /** An odd multiplier gives each rank a start of its own. */
+  private static int start(int rank) {
+    return (rank * 0x9E3779B1) & (LETTER_COUNT - 1);
+  }
+
+  private static int length(int rank) {
+    return 2 + (32 - Integer.numberOfLeadingZeros(rank)) / 4 + start(rank) * 5 / LETTER_COUNT;
   }
 }
