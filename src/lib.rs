@@ -29,6 +29,7 @@ pub mod host;
 mod profile;
 pub mod settings;
 pub mod stats;
+mod spill_paths;
 mod task;
 
 // Records in order.

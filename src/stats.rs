@@ -99,4 +99,10 @@ impl Handle for Metered<Box<dyn Handle>> {
         }
         Ok(count)
     }
+
+    fn expect_len(&self, len: u64) {
+        if len <= self.write_limit {
+            self.inner.expect_len(len);
+        }
+    }
 }

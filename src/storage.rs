@@ -26,6 +26,8 @@ pub trait Storage: Send + Sync {
 pub trait Handle: Send + Sync {
     fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<usize>;
     fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<usize>;
+    /// A hint that exactly `len` bytes will be written. If there is no room, a write will say so.
+    fn expect_len(&self, _len: u64) {}
 }
 
 pub struct LocalDisk;
@@ -67,6 +69,15 @@ impl Handle for fs::File {
 
     fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<usize> {
         FileExt::write_at(self, bytes, offset)
+    }
+
+    /// With its blocks allocated at once, each write holds the file's lock for less time.
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code)]
+    fn expect_len(&self, len: u64) {
+        let descriptor = std::os::fd::AsRawFd::as_raw_fd(self);
+        // SAFETY: the descriptor is open, and the call touches no memory.
+        unsafe { libc::fallocate(descriptor, libc::FALLOC_FL_KEEP_SIZE, 0, len as libc::off_t) };
     }
 }
 
@@ -141,6 +152,10 @@ impl OpenFile {
         self.transfer("write", bytes.len(), stalled, |done| {
             self.handle.write_at(&bytes[done..], offset + done as u64)
         })
+    }
+
+    pub fn expect_len(&self, len: u64) {
+        self.handle.expect_len(len);
     }
 
     pub fn corrupt(&self, finding: &str) -> Error {

@@ -87,10 +87,21 @@ impl Drain<'_> {
             inputs.buffer.iter_mut().for_each(|buffer| buffer.is_sorted = true);
         }
         let (records, total) = (inputs.records(), inputs.profile().total());
+        if total >= LEAST_BYTES_FOR_TWO_LANES
+            && let Some(len) = self.stored_len(total, self.task.settings.partitions)
+        {
+            file.expect_len(len);
+        }
         let pulse = Pulse::new(self.task, self.is_output.then_some(total));
         let lanes = self.lanes(&mut inputs, must_prove && !self.combines(), &pulse)?;
         let written = self.write_lanes(lanes, file, &pulse)?;
         Ok(Written { records: if self.combines() { written.records } else { records }, ..written })
+    }
+
+    /// What `bytes` of input in so many partitions will take in the file, if that is known.
+    fn stored_len(&self, bytes: u64, partitions: usize) -> Option<u64> {
+        let framing = partitions as u64 * segment_overhead(self.task.settings.cipher.is_some());
+        (self.codec.is_none() && !self.combines()).then_some(bytes + framing)
     }
 
     fn write_lanes(
@@ -105,10 +116,8 @@ impl Drain<'_> {
         };
         let second = second.map(|(lane, cut)| {
             move || {
-                if self.codec.is_none() && !self.combines() {
-                    let framing =
-                        cut.partition as u64 * segment_overhead(task.settings.cipher.is_some());
-                    return Ok((write(lane, file, cut.bytes_before + framing)?.0, None));
+                if let Some(position) = self.stored_len(cut.bytes_before, cut.partition) {
+                    return Ok((write(lane, file, position)?.0, None));
                 }
                 let (tail, tail_file) = task.create_spill_file(cut.bytes_before)?;
                 Ok((write(lane, &tail_file, 0)?.0, Some(tail)))
