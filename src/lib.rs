@@ -28,8 +28,8 @@ pub mod comparator;
 pub mod host;
 mod profile;
 pub mod settings;
-pub mod stats;
 mod spill_paths;
+pub mod stats;
 mod task;
 
 // Records in order.

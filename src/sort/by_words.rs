@@ -84,29 +84,31 @@ impl<'a, W: Words> WordSorter<'a, W> {
         let records = ahead.records;
         loop {
             ahead.fetch_beyond(entries, ties.start);
-            let first_key = entries[ties.start].key(records);
-            let mut shared = self.words.string(first_key, depth);
             // Skipping pays only if it saves a pass, so it needs a word's worth of bytes.
-            for index in ties.start + 1..ties.end {
-                if shared.len() < 8 {
-                    shared = &[];
-                    break;
-                }
-                ahead.fetch_beyond(entries, index);
-                shared = &shared
-                    [..shared_len(shared, self.words.string(entries[index].key(records), depth))];
-            }
-            depth = depth.deeper(shared.len());
-
-            let first = self.words.word(first_key, depth);
-            let mut differences = 0;
+            let worth_skipping = |len: usize| if len < 8 { 0 } else { len };
+            let string = self.words.string(entries[ties.start].key(records), depth);
+            let mut shared = &string[..worth_skipping(string.len())];
+            // Each record is touched once, but for those that came before `shared` last shrank.
+            let mut stale = ties.start..ties.start;
             for index in ties.clone() {
                 ahead.fetch_beyond(entries, index);
-                let entry = &mut entries[index];
-                entry.word = self.words.word(entry.key(records), depth);
-                differences |= entry.word ^ first;
+                let key = entries[index].key(records);
+                if !shared.is_empty() {
+                    let len = shared_len(shared, self.words.string(key, depth));
+                    if len < shared.len() {
+                        (shared, stale.end) = (&shared[..worth_skipping(len)], index);
+                    }
+                }
+                entries[index].word = self.words.word(key, depth.deeper(shared.len()));
             }
-            if differences != 0 {
+            depth = depth.deeper(shared.len());
+            for index in stale {
+                ahead.fetch_beyond(entries, index);
+                entries[index].word = self.words.word(entries[index].key(records), depth);
+            }
+
+            let first = entries[ties.start].word;
+            if entries[ties.clone()].iter().any(|entry| entry.word != first) {
                 return Some(depth);
             }
             depth = self.words.after(first, depth)?;
