@@ -28,7 +28,6 @@ pub mod comparator;
 pub mod host;
 mod profile;
 pub mod settings;
-mod spill_paths;
 pub mod stats;
 mod task;
 

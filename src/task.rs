@@ -10,7 +10,6 @@ use crate::host::{Host, Progress};
 use crate::ifile::{SegmentWriter, StoredReader, StoredWriter};
 use crate::memory::{Lease, Pool};
 use crate::settings::Settings;
-use crate::spill_paths::SpillPaths;
 use crate::stats::{Metered, Stats, Tally};
 use crate::storage::{OpenFile, OwnedFile, PRIVATE_MODE, Storage};
 
@@ -23,7 +22,7 @@ pub struct Task {
     pub pool: Arc<Pool>,
     pub stats: Arc<Stats>,
     failure: OnceLock<Error>,
-    spill_paths: SpillPaths,
+    spill_numbers: Tally,
     reported_read: Tally,
     reported_written: Tally,
 }
@@ -39,7 +38,7 @@ impl Task {
             host,
             stats,
             failure: OnceLock::new(),
-            spill_paths: SpillPaths::default(),
+            spill_numbers: Tally::default(),
             reported_read: Tally::default(),
             reported_written: Tally::default(),
         })
@@ -81,7 +80,7 @@ impl Task {
     }
 
     pub fn create_spill_file(&self, size: u64) -> Result<(OwnedFile, OpenFile)> {
-        let path = self.spill_paths.next(&*self.host, size)?;
+        let path = self.host.spill_path(self.spill_numbers.add(1) as u32, size)?;
         OwnedFile::create(&self.storage, path, PRIVATE_MODE)
     }
 
