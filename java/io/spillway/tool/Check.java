@@ -10,6 +10,7 @@ import io.spillway.tool.harness.Contender;
 import io.spillway.tool.harness.Digest;
 import io.spillway.tool.harness.Harness;
 import io.spillway.tool.harness.Scratch;
+import java.io.IOException;
 import java.io.PrintStream;
 import org.apache.commons.cli.CommandLine;
 import org.apache.hadoop.mapred.JobConf;
@@ -67,9 +68,8 @@ final class Check implements Command {
     out.println("ok      the library loads");
     boolean isWell = true;
     for (String name : WORKLOADS) {
-      Workload workload = Workloads.named(name);
       boolean agrees =
-          digest(workload, Contender.STOCK, site) == digest(workload, Contender.SPILLWAY, site);
+          digest(name, Contender.STOCK, site) == digest(name, Contender.SPILLWAY, site);
       out.println(
           agrees
               ? "ok      " + name + " agrees with Hadoop's collector"
@@ -79,8 +79,8 @@ final class Check implements Command {
     return isWell;
   }
 
-  private static long digest(Workload workload, Contender contender, JobConf site)
-      throws Exception {
+  private static long digest(String name, Contender contender, JobConf site) throws Exception {
+    Workload workload = Workloads.named(name);
     JobConf job = workload.configure(site);
     job.setInt(MRJobConfig.IO_SORT_MB, 1);
     job.setNumReduceTasks(4);
@@ -89,6 +89,8 @@ final class Check implements Command {
       Harness harness = new Harness(job, scratch.folder, 0);
       workload.prepare(harness, RECORDS).runOn(contender);
       return Digest.of(harness);
+    } catch (IOException failure) {
+      throw new IOException(name + " fails on the collector of " + contender.label, failure);
     }
   }
 }

@@ -57,9 +57,22 @@ public final class Main {
       err.println("spillway: " + misuse.getMessage());
       return MISUSE;
     } catch (Exception | LinkageError failure) {
-      err.println("spillway: " + (failure instanceof IOException ? failure.getMessage() : failure));
+      err.println("spillway: " + describe(failure));
       return FAILURE;
     }
+  }
+
+  /** One line, with the first cause where the message does not give it. */
+  private static String describe(Throwable failure) {
+    String message =
+        String.valueOf(failure instanceof IOException ? failure.getMessage() : failure);
+    Throwable first = failure;
+    while (first.getCause() != null) {
+      first = first.getCause();
+    }
+    return first == failure || message.contains(String.valueOf(first.getMessage()))
+        ? message
+        : message + ": " + first;
   }
 
   /** Hadoop's parser stops at the first word that it does not know, so it gets only its own. */

@@ -48,8 +48,7 @@ public final class Words {
   }
 
   public String get(int rank) {
-    return new String(
-        letters, start(rank), length(rank), StandardCharsets.US_ASCII);
+    return new String(letters, start(rank), length(rank), StandardCharsets.US_ASCII);
   }
 
   /** Writes lines of words, at least {@code bytes} of them. */

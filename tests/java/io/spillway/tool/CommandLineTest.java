@@ -102,6 +102,17 @@ class CommandLineTest {
   }
 
   @Test
+  void checkNamesTheCollectorThatFailsAndTheFirstCause() {
+    assertThat(
+            run(
+                1,
+                "check",
+                "-Dmapreduce.map.output.compress=true",
+                "-Dmapreduce.map.output.compress.codec=org.apache.hadoop.io.compress.ZStandardCodec"))
+        .contains("index fails on the collector of Hadoop: ", "native zStandard library");
+  }
+
+  @Test
   @Tag("slow")
   void checkNamesTheHostsThatFellBack() {
     assertThat(
