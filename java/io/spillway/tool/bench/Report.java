@@ -24,7 +24,7 @@ final class Report {
         out.printf(
             "| %-37s",
             row.has(contender)
-                ? cells(row, contender, "%7.3f %6.1f %7.2f %6.1f %6.0f")
+                ? cells(row, contender, "%7.3f %6.1f %7.2f %6.1f %6.0f", "   ")
                 : row.excuses.getOrDefault(contender, "not run"));
       }
       out.println();
@@ -39,7 +39,7 @@ final class Report {
       for (Contender contender : contenders) {
         String figures =
             row.has(contender)
-                ? cells(row, contender, "%.3f,%.2f,%.2f,%.2f,%.0f,")
+                ? cells(row, contender, "%.3f,%.2f,%.2f,%.2f,%.0f,", "")
                 : ",,,,," + row.excuses.getOrDefault(contender, "not run");
         csv.append(row.name)
             .append(',')
@@ -52,14 +52,16 @@ final class Report {
     return csv.toString();
   }
 
-  private static String cells(Row row, Contender contender, String format) {
+  /** A ratio is left blank where Hadoop's collector has no figures. */
+  private static String cells(Row row, Contender contender, String format, String blank) {
     return String.format(
-        Locale.ROOT,
-        format,
-        row.median(contender, Meter.WALL_NANOS) / 1e9,
-        row.ratio(contender, Meter.WALL_NANOS),
-        row.median(contender, Meter.CPU_NANOS) / 1e9,
-        row.ratio(contender, Meter.CPU_NANOS),
-        row.median(contender, Meter.PEAK_RESIDENT_KB) / 1024);
+            Locale.ROOT,
+            format,
+            row.median(contender, Meter.WALL_NANOS) / 1e9,
+            row.ratio(contender, Meter.WALL_NANOS),
+            row.median(contender, Meter.CPU_NANOS) / 1e9,
+            row.ratio(contender, Meter.CPU_NANOS),
+            row.median(contender, Meter.PEAK_RESIDENT_KB) / 1024)
+        .replace("NaN", blank);
   }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
@@ -24,6 +25,10 @@ final class Runner {
 
   /** A peer that is this many times slower than Hadoop's collector is taken to hang. */
   private static final int PATIENCE = 6;
+
+  /** How NativeTask turns a job down. */
+  private static final Pattern REFUSAL =
+      Pattern.compile("InvalidJobConfException|Native output collector doesn't support");
 
   List<Contender> contenders;
   int runs;
@@ -147,7 +152,7 @@ final class Runner {
         } catch (IOException failure) {
           boolean timedOut =
               failure instanceof ChildJvm.Failure && ((ChildJvm.Failure) failure).timedOut;
-          boolean refuses = failure.getMessage().contains("InvalidJobConfException");
+          boolean refuses = REFUSAL.matcher(failure.getMessage()).find();
           row.excuses.put(contender, timedOut ? "timed out" : refuses ? "refuses" : "failed");
           outcome = refuses ? "refuses" : failure.getMessage();
         }
