@@ -27,8 +27,9 @@ public final class Main {
 
   private Main() {}
 
-  public static void main(String[] arguments) {
-    System.exit(run(arguments, System.out, System.err));
+  /** Prints UTF-8, since an ASCII locale would damage the settings that users paste. */
+  public static void main(String[] arguments) throws IOException {
+    System.exit(run(arguments, new PrintStream(System.out, true, "UTF-8"), System.err));
   }
 
   /** Returns the exit code. */

@@ -91,6 +91,28 @@ class CommandLineTest {
   }
 
   @Test
+  void settingsToPasteSurviveAnAsciiLocale() throws Exception {
+    File file =
+        Files.writeString(
+                new File(folder, "job.xml").toPath(),
+                "<configuration><property><name>mapreduce.map.java.opts</name>"
+                    + "<value>-Dcity=Zürich</value></property></configuration>")
+            .toFile();
+    ProcessBuilder command =
+        new ProcessBuilder(
+                System.getProperty("java.home") + "/bin/java",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "explain",
+                file.getPath())
+            .redirectErrorStream(true);
+    command.environment().put("LC_ALL", "C");
+    assertThat(new String(command.start().getInputStream().readAllBytes(), UTF_8))
+        .contains("-Dcity=Zürich");
+  }
+
+  @Test
   void explainSaysWhyAJobWouldNotRunNatively() {
     assertThat(run(1, "explain", "-Dspillway.enabled=false"))
         .contains("Hadoop's, with a 100 MB buffer", "spillway.enabled is false");
