@@ -76,7 +76,7 @@ public final class Bench implements Command {
       write(new File(folder, "bench.csv"), Report.csv(rows, runner.contenders), out);
       write(new File(folder, "bench.svg"), Chart.of(rows, charted), out);
     }
-    return rows.stream().allMatch(row -> row.has(Contender.SPILLWAY));
+    return rows.stream().noneMatch(row -> row.hasFailed(Contender.SPILLWAY));
   }
 
   private static Runner runner(CommandLine line, PrintStream out) throws UsageException {

@@ -9,6 +9,9 @@ import java.util.Map;
 
 /** The runs of one workload under each collector. */
 final class Row {
+  /** Starts the excuse for a workload that needs what this installation lacks. */
+  static final String NEEDS = "needs ";
+
   final String name;
 
   /** Why a collector has no figures. */
@@ -32,6 +35,10 @@ final class Row {
 
   boolean has(Contender contender) {
     return runs.containsKey(contender) && !excuses.containsKey(contender);
+  }
+
+  boolean hasFailed(Contender contender) {
+    return !has(contender) && !excuses.getOrDefault(contender, "").startsWith(NEEDS);
   }
 
   double median(Contender contender, int figure) {

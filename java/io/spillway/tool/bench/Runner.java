@@ -30,6 +30,9 @@ final class Runner {
   private static final Pattern REFUSAL =
       Pattern.compile("InvalidJobConfException|Native output collector doesn't support");
 
+  private static final Pattern NO_CODEC = Pattern.compile("native \\w+ library not available");
+  private static final String FAILED = "failed";
+
   List<Contender> contenders;
   int runs;
   double scale;
@@ -53,7 +56,7 @@ final class Runner {
       job = workload.configure(job);
     } catch (NoClassDefFoundError missing) {
       Row row = new Row(workload.name);
-      contenders.forEach(contender -> row.excuses.put(contender, "needs " + missing.getMessage()));
+      contenders.forEach(contender -> row.excuses.put(contender, Row.NEEDS + missing.getMessage()));
       return row;
     }
     for (String setting : settings) {
@@ -150,16 +153,24 @@ final class Runner {
           row.add(contender, figures);
           outcome = String.format(Locale.ROOT, "%.3f s", figures[Meter.WALL_NANOS] / 1e9);
         } catch (IOException failure) {
-          boolean timedOut =
-              failure instanceof ChildJvm.Failure && ((ChildJvm.Failure) failure).timedOut;
-          boolean refuses = REFUSAL.matcher(failure.getMessage()).find();
-          row.excuses.put(contender, timedOut ? "timed out" : refuses ? "refuses" : "failed");
-          outcome = refuses ? "refuses" : failure.getMessage();
+          String excuse = excuseFor(failure);
+          row.excuses.put(contender, excuse);
+          outcome = excuse.equals(FAILED) ? failure.getMessage() : excuse;
         }
         out.printf("%s, run %d of %d, %s: %s%n", name, run, runs, contender.label, outcome);
       }
     }
     return row;
+  }
+
+  private static String excuseFor(IOException failure) {
+    if (failure instanceof ChildJvm.Failure && ((ChildJvm.Failure) failure).timedOut) {
+      return "timed out";
+    }
+    if (REFUSAL.matcher(failure.getMessage()).find()) {
+      return "refuses";
+    }
+    return NO_CODEC.matcher(failure.getMessage()).find() ? Row.NEEDS + "libhadoop" : FAILED;
   }
 
   private ChildJvm newJvm() {

@@ -165,6 +165,17 @@ class CommandLineTest {
 
   @Test
   @Tag("slow")
+  void benchTellsAMissingLibraryFromAFailure() {
+    assertThat(run(0, "bench", "--runs", 1, "--scale", 0.002, "--out", folder, "zstd"))
+        .contains("Spillway: needs libhadoop")
+        .doesNotContain("Exception");
+    assertThat(
+            run(1, "bench", "--runs", 1, "--out", folder, "-Dspillway.order.learn=maybe", "small"))
+        .contains("Invalid \"spillway.order.learn\"", "| failed");
+  }
+
+  @Test
+  @Tag("slow")
   void benchWritesItsTableCsvAndChart() throws Exception {
     assertThat(
             run(
