@@ -42,21 +42,21 @@ public final class ChildJvm {
     System.out.println(line);
   }
 
-  /** Returns what the child passed to {@link #report}. It works, and logs, in {@code folder}. */
-  public long[] run(File folder, Class<?> main, List<String> arguments)
-      throws IOException, InterruptedException {
+  /** The child's errors go to its output. */
+  public ProcessBuilder command(Class<?> main, List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>(prefix);
     command.add(new File(System.getProperty("java.home"), "bin/java").getPath());
     command.addAll(jvmOptions);
     command.addAll(Arrays.asList("-cp", classPath(main), main.getName()));
     command.addAll(arguments);
+    return new ProcessBuilder(command).redirectErrorStream(true);
+  }
+
+  /** Returns what the child passed to {@link #report}. It works, and logs, in {@code folder}. */
+  public long[] run(File folder, Class<?> main, List<String> arguments)
+      throws IOException, InterruptedException {
     File log = new File(folder, "child.log");
-    Process child =
-        new ProcessBuilder(command)
-            .directory(folder)
-            .redirectErrorStream(true)
-            .redirectOutput(log)
-            .start();
+    Process child = command(main, arguments).directory(folder).redirectOutput(log).start();
     try {
       if (!child.waitFor(timeoutSeconds, TimeUnit.SECONDS)) {
         throw new Failure("no result after " + timeoutSeconds + " s", true);

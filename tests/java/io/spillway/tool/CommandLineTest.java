@@ -3,12 +3,14 @@ package io.spillway.tool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.spillway.tool.harness.ChildJvm;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.jupiter.api.Tag;
@@ -98,15 +100,7 @@ class CommandLineTest {
                 "<configuration><property><name>mapreduce.map.java.opts</name>"
                     + "<value>-Dcity=Zürich</value></property></configuration>")
             .toFile();
-    ProcessBuilder command =
-        new ProcessBuilder(
-                System.getProperty("java.home") + "/bin/java",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "explain",
-                file.getPath())
-            .redirectErrorStream(true);
+    ProcessBuilder command = new ChildJvm().command(Main.class, List.of("explain", file.getPath()));
     command.environment().put("LC_ALL", "C");
     assertThat(new String(command.start().getInputStream().readAllBytes(), UTF_8))
         .contains("-Dcity=Zürich");
