@@ -11,12 +11,17 @@ pub struct Deflate(Compress);
 
 impl Deflate {
     pub fn zlib(level: u32) -> Self {
-        Self(Compress::new(Compression::new(level), true))
+        Self(Compress::new(compression(level), true))
     }
 
     pub fn gzip(level: u32) -> Self {
-        Self(Compress::new_gzip(Compression::new(level), WINDOW_BITS))
+        Self(Compress::new_gzip(compression(level), WINDOW_BITS))
     }
+}
+
+/// Level 1 of zlib-rs is a cruder algorithm than zlib's, and its level 2 the nearest to that.
+fn compression(level: u32) -> Compression {
+    Compression::new(if level == 1 { 2 } else { level })
 }
 
 impl Compressor for Deflate {
