@@ -64,6 +64,15 @@ final class CompositeKeys {
     }
   }
 
+  /** Text from last to first, on the bytes. */
+  public static final class Descending extends Text.Comparator {
+    @Override
+    public int compare(
+        byte[] left, int leftAt, int leftLength, byte[] right, int rightAt, int rightLength) {
+      return -super.compare(left, leftAt, leftLength, right, rightAt, rightLength);
+    }
+  }
+
   /** A name and a time, with nothing but {@code compareTo}. */
   public static final class Visit implements WritableComparable<Visit> {
     private String name;

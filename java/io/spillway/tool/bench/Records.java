@@ -214,6 +214,35 @@ final class Records {
     return keyed(String.class.getName(), () -> dice -> Long.toString(dice.nextLong(), 36));
   }
 
+  /** The suffixes of a run of one letter, longest first, and then the same again. */
+  static Records suffixes(int longest) {
+    return keyed(
+        Text.class.getName(),
+        () -> {
+          byte[] run = new byte[longest];
+          Arrays.fill(run, (byte) 'a');
+          Text key = new Text();
+          return dice -> {
+            key.set(run, 0, key.getLength() > 1 ? key.getLength() - 1 : longest);
+            return key;
+          };
+        });
+  }
+
+  /** Text keys whose first bytes tell them apart, so that comparing is cheap and copying is not. */
+  static Records longKeys(int length) {
+    return keyed(
+        Text.class.getName(),
+        () -> {
+          Text key = new Text(new byte[length]);
+          ByteBuffer view = ByteBuffer.wrap(key.getBytes());
+          return dice -> {
+            view.putLong(0, dice.nextLong());
+            return key;
+          };
+        });
+  }
+
   static Records blobs() {
     return new Records(
         LongWritable.class.getName(),

@@ -8,6 +8,7 @@ import io.spillway.plan.Options;
 import io.spillway.tool.bench.Combiners.OldSum;
 import io.spillway.tool.bench.Combiners.Sum;
 import io.spillway.tool.bench.CompositeKeys.Caseless;
+import io.spillway.tool.bench.CompositeKeys.Descending;
 import io.spillway.tool.bench.CompositeKeys.Edge;
 import io.spillway.tool.bench.CompositeKeys.NewestFirst;
 import io.spillway.tool.bench.CompositeKeys.Pair;
@@ -123,7 +124,20 @@ public final class Workloads {
         new Workload("one-partition", 5 * M, 1, Records.tera()),
         new Workload("skewed", 5 * M, 64, Records.tera(random, 0, 90)),
         new Workload("many-partitions", 2 * M, 100_000, Records.tera()),
-        new Workload("empty-values", 15 * M, 64, Records.intsWithoutValues()));
+        new Workload("empty-values", 15 * M, 64, Records.intsWithoutValues()),
+        new Workload("suffixes", 25_000, 1, Records.suffixes(25_000)).with(IO_SORT_MB, 512),
+        longKeys("huge-keys", 400, 2 << 20),
+        general(longKeys("huge-keys-general", 400, 2 << 20)),
+        general(longKeys("long-keys-general", 8000, 64 << 10)));
+  }
+
+  /** The small buffer gives the merge many inputs, each with such a key at its head. */
+  private static Workload longKeys(String name, long records, int keyBytes) {
+    return new Workload(name, records, 4, Records.longKeys(keyBytes)).with(IO_SORT_MB, 16);
+  }
+
+  private static Workload general(Workload textKeys) {
+    return textKeys.with(KEY_COMPARATOR, Descending.class).with(Options.LEARN_ORDER, false);
   }
 
   private static Workload tera(String name, long records) {
