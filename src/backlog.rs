@@ -1,230 +1,212 @@
-//! The spills of a task and the order they are in: how buffers join them, and how they become
-//! `file.out`. One thread owns the backlog at a time.
+//! Takes full buffers to spills, and the spills to `file.out`. One thread owns it at a time.
+//!
+//! ```text
+//! buffer --> uncombined spills --+
+//!    |                           +--> combiner --> combined spills --> [combiner] --> file.out
+//!    +---------------------------+
+//! ```
+//!
+//! Without a combiner, or with only one of Hadoop's bufferfuls, the uncombined spills and the last
+//! buffer become `file.out` in one step. Only uncombined records are ever sorted again, so only
+//! they may rest on a guess that is not proven.
 
 use std::sync::Arc;
 
-use crate::buffer::{Buffer, Placed};
+use crate::buffer::{Buffer, Placed, Sorting};
 use crate::drain::{Combine, Drain, Inputs};
 use crate::error::{Error, Result};
-use crate::ifile::{SPILL_CODEC, index};
-use crate::learn::learn_layout;
-use crate::order::Order;
-use crate::settings::Settings;
-use crate::spill::Spill;
-use crate::storage::OwnedFile;
+use crate::map_settings::MapSettings;
+use crate::order::{Order, OrderChoice};
+use crate::output::write_output;
+use crate::recover::sort_again;
+use crate::rounds::SpillSet;
+use crate::spill::{Spill, Standing};
 use crate::task::Task;
+use crate::write_limit::WriteAccount;
 
-const MOST_FAN_IN: usize = 256;
-/// Beyond this many, spills are merged as they come, so that their bookkeeping stays bounded.
-const MOST_SPILLS: usize = 2048;
-/// Hadoop's own guess at a segment's overhead, for choosing a disk.
-const SEGMENT_SIZE_HINT: u64 = 150;
+/// The records that have arrived since the last time.
+#[derive(Default)]
+pub struct Handover {
+    pub buffer: Option<Buffer>,
+    /// Large records that belong with the buffer.
+    pub uncombined: Vec<Spill>,
+    /// Large records that the combiner sees only in the last merge, if it runs there.
+    pub past_combiner: Vec<Spill>,
+    /// As `Schedule` says of all records so far.
+    pub has_merge: bool,
+    pub combines_at_merge: bool,
+}
 
 pub struct Backlog {
     task: Arc<Task>,
-    order: Order,
-    /// The first bufferful may teach a better order than the comparator.
-    may_learn: bool,
-    spills: Vec<Spill>,
+    settings: Arc<MapSettings>,
+    choice: OrderChoice,
+    buffer: Option<Placed>,
+    uncombined: SpillSet,
+    combined: SpillSet,
+    account: WriteAccount,
+    may_use_two_lanes: bool,
 }
 
 impl Backlog {
-    pub fn new(task: Arc<Task>) -> Self {
-        let Settings { layout, comparator, .. } = &task.settings;
-        let order = layout.as_ref().map_or_else(|| Order::by(comparator), Order::known);
-        Self { may_learn: layout.is_none(), task, order, spills: Vec::new() }
+    pub fn new(task: Arc<Task>, settings: Arc<MapSettings>) -> Self {
+        Self {
+            choice: OrderChoice::new(settings.order.clone()),
+            task,
+            settings,
+            buffer: None,
+            uncombined: SpillSet::new(false),
+            combined: SpillSet::new(true),
+            account: WriteAccount::default(),
+            may_use_two_lanes: true,
+        }
     }
 
     pub fn order(&self) -> &Order {
-        &self.order
+        self.choice.order()
     }
 
-    pub fn adopt(&mut self, spills: Vec<Spill>) {
-        self.spills.extend(spills);
-    }
-
-    pub fn place(&mut self, buffer: Buffer) -> Result<Placed> {
-        if std::mem::take(&mut self.may_learn)
-            && let Some(layout) = learn_layout(&*self.task.settings.comparator, &buffer)
-        {
-            self.order = Order::learned(layout);
-        }
-        self.task.stats.sort_nanos.time(|| self.order.place(buffer))
-    }
-
-    pub fn spill(&mut self, mut buffer: Placed, may_use_two_lanes: bool) -> Result<()> {
-        loop {
-            let inputs = Inputs { buffer: Some(&mut buffer), spills: &[], read_space: 0 };
-            match self.write_spill(inputs, Combine::NonEmpty, may_use_two_lanes) {
-                Err(Error::Disorder) => self.drop_guess(Some(&mut buffer)),
-                result => break result?,
-            }
-        }
-        self.task.stats.spills.add(1);
-        Ok(())
-    }
-
-    /// Uses no more of the pool than the mapper's next buffer leaves.
-    pub fn limit_spill_count(&mut self) -> Result<()> {
-        while self.spills.len() > MOST_SPILLS {
-            let read_space = self.task.settings.pool_len / 4;
-            self.merge_smallest(self.fan_in(read_space), read_space)?;
-        }
-        Ok(())
-    }
-
-    /// The spills that a dropped guess left in the wrong order.
-    pub fn take_unsorted(&mut self) -> Vec<Spill> {
-        let is_dropped = !self.order.is_guess();
-        self.spills.extract_if(.., |spill| spill.is_guessed && is_dropped).collect()
-    }
-
-    /// Writes `file.out` and its index, and returns the former's length. `None` means that a guess
-    /// turned out wrong: the backlog then holds every record, and wants `take_unsorted` fed back.
-    pub fn write_output(
+    /// With `combines`, these and all earlier uncombined records pass the combiner in one run.
+    pub fn spill(
         &mut self,
-        mut last: Option<Placed>,
-        combine_at_merge: bool,
-    ) -> Result<Option<u64>> {
-        loop {
-            let has_unsorted =
-                !self.order.is_guess() && self.spills.iter().any(|spill| spill.is_guessed);
-            let must_spill = has_unsorted
-                || self.task.settings.combiner.is_some()
-                || self.spills.len() >= self.fan_in(self.task.pool.available())
-                || self.task.pool.available() < self.task.settings.pool_len / 4;
-            if let Some(buffer) = last.take_if(|_| must_spill && !self.spills.is_empty()) {
-                self.spill(buffer, true)?;
-                continue;
-            }
-            if has_unsorted {
-                return Ok(None);
-            }
-            self.merge_until_one_round_is_left()?;
-            match self.write_final(last.as_mut(), combine_at_merge) {
-                Err(Error::Disorder) => self.drop_guess(last.as_mut()),
-                result => return result.map(Some),
-            }
-        }
-    }
-
-    /// Removing a large file takes a while, so two threads share the work.
-    pub fn remove_spills(&mut self) -> Result<()> {
-        let mut spills = std::mem::take(&mut self.spills);
-        if spills.len() < 2 || !self.task.settings.parallel {
-            return Ok(());
-        }
-        let others = spills.split_off(spills.len() / 2);
-        self.task.host.run_beside(Box::new(|| drop(others)), &mut || spills.clear())
-    }
-
-    fn drop_guess(&mut self, buffer: Option<&mut Placed>) {
-        log::info!(
-            "Dropped the order {}: the job's comparator disagreed, and takes over",
-            self.order
-        );
-        self.order = Order::by(&self.task.settings.comparator);
-        buffer.into_iter().for_each(|buffer| buffer.is_sorted = false);
-    }
-
-    fn fan_in(&self, read_space: usize) -> usize {
-        let limit = MOST_FAN_IN
-            .min(self.task.settings.merge_factor)
-            .min(self.task.storage.open_file_budget());
-        (read_space / Spill::least_read_space(&self.spills)).min(limit).max(2)
-    }
-
-    fn merge_until_one_round_is_left(&mut self) -> Result<()> {
-        loop {
-            let read_space = self.task.pool.available();
-            let fan_in = self.fan_in(read_space);
-            if self.spills.len() <= fan_in {
-                return Ok(());
-            }
-            // A first round of just the right size lets every later one be full.
-            self.merge_smallest((self.spills.len() - 2) % (fan_in - 1) + 2, read_space)?;
-        }
-    }
-
-    fn merge_smallest(&mut self, count: usize, read_space: usize) -> Result<()> {
-        self.spills.sort_by_key(|spill| std::cmp::Reverse(spill.profile.total()));
-        let spills = self.spills.split_off(self.spills.len() - count);
-        let stats = Arc::clone(&self.task.stats);
-        stats.merge_rounds.add(1);
-        let inputs = Inputs { buffer: None, spills: &spills, read_space };
-        stats.merge_nanos.time(|| self.write_spill(inputs, Combine::None, true))
-    }
-
-    fn write_spill(
-        &mut self,
-        inputs: Inputs,
-        combine: Combine,
+        records: Handover,
+        combines: bool,
         may_use_two_lanes: bool,
     ) -> Result<()> {
-        let task = &*self.task;
-        let size = self.size_hint(&inputs);
-        let is_compressed = task.settings.codec.is_some()
-            && task.stats.bytes_written.get() + size > task.settings.plain_spill_len;
-        let codec = is_compressed.then_some(SPILL_CODEC);
-        let drain = Drain {
-            task,
-            order: &self.order,
-            combine,
-            codec: codec.as_ref(),
-            is_output: false,
-            may_use_two_lanes,
-        };
-        let is_guessed = (self.order.is_guess() && !drain.combines())
-            || inputs.spills.iter().any(|spill| spill.is_guessed);
-
-        let (owned, file) = task.create_spill_file(size)?;
-        let mut spill = Spill::new(owned, drain.write(inputs, &file)?, is_compressed, is_guessed);
-        if self.spills.iter().map(Spill::cached_index_len).sum::<usize>()
-            >= task.settings.index_cache_len
-        {
-            spill.move_index_to_file(task)?;
+        let (has_merge, is_strict) = (records.has_merge, !records.combines_at_merge);
+        self.may_use_two_lanes = may_use_two_lanes;
+        self.take(records)?;
+        if combines {
+            self.retrying(|backlog| backlog.combine(is_strict))?;
+        } else {
+            self.retrying(Self::spill_buffer)?;
         }
-        task.stats.spilled_records.add(spill.records);
-        self.spills.push(spill);
-        task.report(0.0)
+        self.retrying(|Self { task, choice, uncombined, combined, .. }| {
+            uncombined.limit_count(task, choice.order())?;
+            combined.limit_count(task, choice.order())
+        })?;
+        if has_merge { self.account.pay(&self.settings) } else { Ok(()) }
     }
 
-    fn write_final(&self, buffer: Option<&mut Placed>, combine_at_merge: bool) -> Result<u64> {
-        let task = &*self.task;
-        let is_merge = self.spills.len() + usize::from(buffer.is_some()) > 1;
-        let combine = match (self.spills.is_empty(), is_merge && combine_at_merge) {
-            (true, _) => Combine::NonEmpty,
-            (false, true) => Combine::All,
-            (false, false) => Combine::None,
+    /// Writes `file.out` and its index, removes the spills, and returns the former's length.
+    pub fn finish(&mut self, records: Handover) -> Result<u64> {
+        let (has_merge, combines_at_merge) = (records.has_merge, records.combines_at_merge);
+        self.may_use_two_lanes = true;
+        self.take(records)?;
+        let is_combined = !self.combined.spills.is_empty();
+        if is_combined {
+            self.retrying(|backlog| backlog.combine(!combines_at_merge))?;
+        }
+        if has_merge {
+            self.account.pay(&self.settings)?;
+        }
+        let output_len = self.retrying(|backlog| {
+            backlog.ready_uncombined()?;
+            let Self { task, settings, choice, buffer, uncombined, combined, .. } = backlog;
+            combined.merge_until_one_round_is_left(task, choice.order())?;
+            let combiner =
+                settings.combiner.as_deref().filter(|_| !is_combined || combines_at_merge);
+            let combine =
+                combiner.map(|combiner| Combine { combiner, empty_partitions_too: is_combined });
+            let spills = if is_combined { &combined.spills } else { &uncombined.spills };
+            let drain = Drain { combine, ..Drain::plain(task, choice.order()) };
+            write_output(drain, Inputs { buffer: buffer.as_mut(), spills }, settings)
+        })?;
+        self.uncombined.remove(&self.task);
+        self.combined.remove(&self.task);
+        Ok(output_len)
+    }
+
+    fn take(&mut self, records: Handover) -> Result<()> {
+        let is_first_spill = |_: &&Spill| self.settings.combiner.is_none();
+        for spill in records.uncombined.iter().filter(is_first_spill).chain(&records.past_combiner)
+        {
+            self.account.note((&self.task, &self.settings, self.choice.order()), spill, 1.0)?;
+        }
+        self.uncombined.spills.extend(records.uncombined);
+        self.combined.spills.extend(records.past_combiner);
+        if let Some(buffer) = records.buffer {
+            self.choice.study(buffer.record_count(), buffer.keys());
+            self.buffer = Some(self.task.stats.sort_nanos.time(|| self.order().place(buffer))?);
+        }
+        Ok(())
+    }
+
+    /// Runs a step until no guess is refuted in it. A step must leave every record where it was,
+    /// or else have moved it for good.
+    fn retrying<T>(&mut self, step: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        loop {
+            match self.sort_refuted_again().and_then(|()| step(self)) {
+                Err(Error::Disorder(pair)) => self.choice.refute(pair.as_deref()),
+                result => return result,
+            }
+            self.buffer.iter_mut().for_each(|buffer| buffer.sorting = Sorting::Abandoned);
+            for spill in &mut self.uncombined.spills {
+                if spill.standing == Standing::Guessed {
+                    spill.standing = Standing::Refuted;
+                }
+            }
+        }
+    }
+
+    fn sort_refuted_again(&mut self) -> Result<()> {
+        let is_refuted = |spill: &Spill| spill.standing == Standing::Refuted;
+        while let Some(index) = self.uncombined.spills.iter().position(is_refuted) {
+            // Sorting needs the buffer's memory.
+            self.spill_buffer()?;
+            let sorted = sort_again(&self.task, self.order(), &self.uncombined.spills[index])?;
+            self.uncombined.spills.splice(index..=index, sorted);
+        }
+        Ok(())
+    }
+
+    fn spill_buffer(&mut self) -> Result<()> {
+        let Self { task, settings, choice, may_use_two_lanes, .. } = self;
+        let Some(buffer) = &mut self.buffer else { return Ok(()) };
+        let drain =
+            Drain { may_use_two_lanes: *may_use_two_lanes, ..Drain::plain(task, choice.order()) };
+        let spill = drain.write_spill(Inputs { buffer: Some(buffer), spills: &[] })?;
+        self.buffer = None;
+        if settings.combiner.is_none() {
+            self.account.note((task, settings, choice.order()), &spill, 1.0)?;
+        }
+        task.stats.spills.add(1);
+        self.uncombined.spills.push(spill);
+        Ok(())
+    }
+
+    /// Makes the buffer and the uncombined spills fit one merge.
+    fn ready_uncombined(&mut self) -> Result<()> {
+        if let Some(buffer) = &self.buffer
+            && !self.uncombined.spills.is_empty()
+            && !self.uncombined.has_room_for(&self.task, buffer.contents().longest_key)
+        {
+            self.spill_buffer()?;
+        }
+        self.uncombined.merge_until_one_round_is_left(&self.task, self.choice.order())
+    }
+
+    /// With `is_whole_bufferful`, Hadoop's collector would write the very same spill.
+    fn combine(&mut self, is_whole_bufferful: bool) -> Result<()> {
+        self.ready_uncombined()?;
+        let Self { task, settings, choice, buffer, uncombined, may_use_two_lanes, .. } = self;
+        let inputs = Inputs { buffer: buffer.as_mut(), spills: &uncombined.spills };
+        let Some(combiner) = settings.combiner.as_deref().filter(|_| inputs.count() > 0) else {
+            return Ok(());
         };
-        let codec = task.settings.codec.as_ref();
+        let share = inputs.profile(task).total() as f64 / settings.configured_len as f64;
         let drain = Drain {
-            task,
-            order: &self.order,
-            combine,
-            codec,
-            is_output: true,
-            may_use_two_lanes: true,
+            combine: Some(Combine { combiner, empty_partitions_too: false }),
+            may_use_two_lanes: *may_use_two_lanes,
+            ..Drain::plain(task, choice.order())
         };
-        let inputs = Inputs { buffer, spills: &self.spills, read_space: task.pool.available() };
-
-        let [data_path, index_path] = task.host.output_paths(self.size_hint(&inputs))?;
-        let (data, data_file) =
-            OwnedFile::create(&task.storage, data_path, task.settings.output_mode)?;
-        let written = task.stats.merge_nanos.time(|| drain.write(inputs, &data_file))?;
-        let (index, index_file) =
-            OwnedFile::create(&task.storage, index_path, task.settings.output_mode)?;
-        index::write(&index_file, &written.index)?;
-        task.report(1.0)?;
-
-        task.stats.spilled_records.add(written.records);
-        task.stats.merge_rounds.add(is_merge.into());
-        data.keep();
-        index.keep();
-        Ok(written.index.last().map_or(0, |last| last.end()))
-    }
-
-    fn size_hint(&self, inputs: &Inputs) -> u64 {
-        inputs.profile().total() + self.task.settings.partitions as u64 * SEGMENT_SIZE_HINT
+        let spill = drain.write_spill(inputs)?;
+        *buffer = None;
+        uncombined.spills.clear();
+        let share = if is_whole_bufferful { 1.0 } else { share };
+        self.account.note((task, settings, choice.order()), &spill, share)?;
+        task.stats.spills.add(1);
+        self.combined.spills.push(spill);
+        Ok(())
     }
 }

@@ -4,17 +4,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::buffer::Buffer;
 use crate::error::{Error, Result, catch_panic};
-use crate::host::Host;
 use crate::intake::Intake;
+use crate::map_settings::MapSettings;
 use crate::record::MAX_HEADER_LEN;
-use crate::recover::feed_back;
-use crate::settings::Settings;
 use crate::stats::Stats;
-use crate::storage::Storage;
 use crate::stream::Source;
 use crate::task::Task;
 
-/// `cancel` and `check` may be called at any time; the other calls must come one at a time.
+/// Its calls must come one at a time. Failing its task cancels them.
 pub struct Collector {
     task: Arc<Task>,
     /// Taken out for each call, so that no lock is held while the host runs.
@@ -29,10 +26,9 @@ pub struct Summary {
 }
 
 impl Collector {
-    pub fn new(settings: Settings, host: Arc<dyn Host>, storage: Arc<dyn Storage>) -> Result<Self> {
-        let task = Arc::new(Task::new(settings, host, storage)?);
-        let intake = Mutex::new(Some(Box::new(Intake::new(Arc::clone(&task)))));
-        Ok(Self { task, intake })
+    pub fn new(task: Arc<Task>, settings: MapSettings) -> Self {
+        let intake = Intake::new(Arc::clone(&task), Arc::new(settings));
+        Self { task, intake: Mutex::new(Some(Box::new(intake))) }
     }
 
     /// Takes a batch: `len` bytes of whole records in IFile framing, and a partition for each.
@@ -68,34 +64,16 @@ impl Collector {
     }
 
     /// Writes `file.out` and its index, and removes the spills. Every later call fails.
-    pub fn finish(&self, combine_at_merge: bool) -> Result<Summary> {
+    pub fn finish(&self) -> Result<Summary> {
         let task = &*self.task;
         let summary = self.with_intake(|intake| {
-            loop {
-                let (mut backlog, last) = intake.take_all()?;
-                let last = last.map(|buffer| backlog.place(buffer)).transpose()?;
-                if let Some(output_len) = backlog.write_output(last, combine_at_merge)? {
-                    // The output is complete, and the spills go even if no helper could start.
-                    drop(backlog.remove_spills());
-                    let (order, stats) = (backlog.order().to_string(), Arc::clone(&task.stats));
-                    return Ok(Summary { output_len, order, peak_memory: task.pool.peak(), stats });
-                }
-                let unsorted = backlog.take_unsorted();
-                intake.resume(backlog);
-                unsorted.into_iter().try_for_each(|spill| feed_back(&spill, task, intake))?;
-            }
+            let (mut backlog, records) = intake.take_all()?;
+            let output_len = backlog.finish(records)?;
+            let (order, stats) = (backlog.order().to_string(), Arc::clone(&task.stats));
+            Ok(Summary { output_len, order, peak_memory: task.pool.peak(), stats })
         });
-        self.cancel();
+        task.fail(Error::Finished);
         summary
-    }
-
-    /// Makes every thread stop soon.
-    pub fn cancel(&self) {
-        self.task.fail(Error::Cancelled);
-    }
-
-    pub fn check(&self) -> Result<()> {
-        self.task.check()
     }
 
     fn with_intake<T>(&self, call: impl FnOnce(&mut Intake) -> Result<T>) -> Result<T> {
@@ -119,6 +97,6 @@ impl Collector {
 
 impl Drop for Collector {
     fn drop(&mut self) {
-        self.cancel();
+        self.task.fail(Error::Cancelled);
     }
 }

@@ -8,40 +8,42 @@ use crate::error::{Error, Result};
 pub const WINDOW_KEYS: usize = 8192;
 pub const WINDOW_BYTES: usize = 512 << 10;
 
+/// The most that the longest keys of a merge's inputs may add up to, but for the two longest.
+pub const MERGE_KEY_BYTES: usize = 4 << 20;
+
 /// Its answers may contradict each other, but always have the stated form.
 pub trait Comparator: Send + Sync {
     /// Fills `order` with the indexes of the keys, sorted.
     fn sort(&self, keys: &KeyWindow, order: &mut [u32]) -> Result<()>;
 
-    /// `keys` holds the next keys of each input in turn. Fills `picks` with the inputs to draw
-    /// from, until all are used up or one that has more is, and says how many picks it made.
-    fn merge(&self, keys: &KeyWindow, inputs: &[Offered], picks: &mut [u32]) -> Result<usize>;
+    fn merger(&self, inputs: usize) -> Result<Box<dyn Merger>>;
 
     /// Fills `signs` with the sign of comparing each key to the next.
     fn compare_neighbours(&self, keys: &KeyWindow, signs: &mut [i32]) -> Result<()>;
-
-    /// For some keys, the calls that serialized them. Empty if the order is not to be learned.
-    fn traces(&self) -> Result<Vec<Vec<Call>>>;
 }
 
-/// One call on a `java.io.DataOutput`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Call {
-    Boolean,
-    Byte(u8),
-    Short(u16),
-    Int(u32),
-    Long,
-    Float,
-    Double,
-    Utf,
-    Bytes(u32),
+/// One merge. It keeps the keys that it was offered, so that a long one crosses only once.
+pub trait Merger: Send {
+    /// Each offer replaces what is left of its input's keys with the next ones of `keys`. Fills
+    /// `picks` with the inputs to draw from, until all are used up or one that has more is, and
+    /// says how many picks it made. Of equal keys it picks the lower input's.
+    ///
+    /// With `restart` every input makes an offer. Otherwise the one that was used up does, and any
+    /// other offer begins with the key that its input had next.
+    fn pick(
+        &mut self,
+        restart: bool,
+        offers: &[Offer],
+        keys: &KeyWindow,
+        picks: &mut [u32],
+    ) -> Result<usize>;
 }
 
 /// What one input of a merge put in the window.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Offered {
+pub struct Offer {
+    pub input: u32,
     pub keys: u32,
     /// 1 if the input may have keys beyond these.
     pub has_more: u32,
@@ -94,7 +96,12 @@ impl KeyWindow {
         let cut = self.ends.drain(..dropped).next_back().unwrap_or(0);
         self.ends.iter_mut().for_each(|end| *end -= cut);
         self.bytes.drain(..cut as usize);
-        self.bytes.shrink_to(3 * WINDOW_BYTES);
+    }
+
+    #[inline]
+    pub fn key(&self, index: usize) -> &[u8] {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.bytes[start as usize..self.ends[index] as usize]
     }
 
     pub fn key_count(&self) -> usize {

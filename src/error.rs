@@ -18,9 +18,12 @@ pub enum Error {
     Host { operation: &'static str, cause: Arc<dyn Any + Send + Sync> },
     #[error("{0}")]
     Invalid(String),
-    /// The job's comparator rejected a learned order. Recovery handles this one.
-    #[error("the job's comparator disagreed with the learned order")]
-    Disorder,
+    /// A guess at the order was refuted, perhaps by these two keys, the first of which is the
+    /// greater. Recovery handles this one.
+    #[error("the job's comparator did not confirm a guessed order")]
+    Disorder(Option<Arc<[Vec<u8>; 2]>>),
+    #[error("the map output has already been flushed")]
+    Finished,
     #[error("the collector was closed")]
     Cancelled,
     #[error("native code panicked: {0}")]
@@ -34,6 +37,12 @@ impl Error {
 
     pub fn corrupt(path: &Path, finding: &str) -> Self {
         Self::io("read", path, io::Error::new(io::ErrorKind::InvalidData, finding))
+    }
+
+    /// Under a guess the job's code meets pairs of keys, and objects, that it otherwise would not.
+    /// So its failure there only refutes the guess.
+    pub fn under_guess(self) -> Self {
+        if matches!(self, Self::Host { .. }) { Self::Disorder(None) } else { self }
     }
 
     pub fn invalid(message: impl ToString) -> Self {

@@ -29,24 +29,30 @@ pub mod host;
 mod profile;
 pub mod settings;
 pub mod stats;
-mod task;
+pub mod task;
 
 // Records in order.
 pub mod buffer;
-mod learn;
+pub mod learn;
 mod merge;
-mod order;
+pub mod order;
 pub mod run;
 mod sort;
 mod spill;
 
 // The pipeline.
 mod backlog;
+mod bufferfuls;
 pub mod collector;
 mod drain;
 mod intake;
+pub mod map_settings;
+mod output;
 mod prefault;
 mod recover;
+mod rounds;
+mod schedule;
+mod write_limit;
 
 // The JVM.
 #[allow(unsafe_code)]

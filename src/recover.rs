@@ -1,40 +1,53 @@
-//! After a wrong guess: feeds a spill back to the intake, as records in no order.
+//! After a refuted guess: sorts the records of a spill again.
 
-use crate::error::Result;
-use crate::intake::Intake;
+use crate::buffer::Buffer;
+use crate::drain::{Drain, Inputs};
+use crate::error::{Error, Result};
+use crate::order::Order;
+use crate::record::MAX_HEADER_LEN;
 use crate::run::Cursor;
-use crate::spill::Spill;
-use crate::stream::Source;
+use crate::spill::{LoneRecord, Spill};
+use crate::stream::{Sink, Source};
 use crate::task::Task;
 
 const READ_SPACE: usize = 256 << 10;
-/// Small enough for the smallest pool.
-const BATCH_LEN: usize = 16 << 10;
 
-pub fn feed_back(spill: &Spill, task: &Task, intake: &mut Intake) -> Result<()> {
+/// Returns the spills that replace it. It uses all of the pool that is free.
+pub fn sort_again(task: &Task, order: &Order, spill: &Spill) -> Result<Vec<Spill>> {
     let mut space = task.pool.lease_beside(READ_SPACE)?;
     let mut cursor = Cursor::new(spill.open(task)?.run(&mut space), space);
-    let mut batch = vec![0; BATCH_LEN];
+    let empty_buffer = || -> Result<Buffer> {
+        let lease = task.pool.lease_up_to(task.settings.pool_len);
+        let lease = lease.ok_or_else(|| Error::invalid("no memory is free for sorting"))?;
+        Ok(Buffer::new(lease, task.settings.partitions))
+    };
+    let write = |buffer: Buffer| {
+        let inputs = Inputs { buffer: Some(&mut order.place(buffer)?), spills: &[] };
+        Drain::plain(task, order).write_spill(inputs)
+    };
+    let (mut buffer, mut sorted) = (empty_buffer()?, Vec::new());
     for partition in 0..task.settings.partitions {
         let mut has_record = cursor.open(partition)?;
         while has_record {
-            let (mut len, mut count) = (0, 0);
-            while has_record && cursor.frame().end <= BATCH_LEN - len {
-                len += cursor.read_fully(&mut batch[len..len + cursor.frame().end])?;
-                count += 1;
-                has_record = cursor.advance()?;
+            let frame = cursor.frame();
+            let cost = Buffer::cost(frame.end, 1);
+            if cost > buffer.room() && buffer.record_count() > 0 {
+                sorted.push(write(buffer)?);
+                buffer = empty_buffer()?;
             }
-            if count > 0 {
-                intake.append(&mut &batch[..len], len, &vec![partition as u32; count])?;
+            if cost <= buffer.room() {
+                buffer.append(&mut cursor, frame.end, &[partition as u32])?;
             } else {
-                let frame = cursor.frame();
-                let len = frame.end - frame.key_start;
-                cursor.read_fully(&mut batch[..frame.key_start])?;
-                intake.append_piece(&mut cursor, len, len)?;
-                intake.end_pieces(partition as u32, frame.key_len(), len - frame.key_len())?;
-                has_record = cursor.advance()?;
+                cursor.read_fully(&mut [0; MAX_HEADER_LEN][..frame.key_start])?;
+                let mut lone = LoneRecord::begin(task, frame.end)?;
+                lone.copy_from(&mut cursor)?;
+                sorted.push(lone.end(task, partition, frame.key_len())?);
             }
+            has_record = cursor.advance()?;
         }
     }
-    Ok(())
+    if buffer.record_count() > 0 {
+        sorted.push(write(buffer)?);
+    }
+    Ok(sorted)
 }

@@ -50,16 +50,15 @@ pub struct Stats {
     pub merge_nanos: Tally,
 }
 
-/// A storage, or a file of it, that counts its traffic and enforces the task's write limit.
+/// A storage, or a file of it, that counts its traffic.
 pub struct Metered<T> {
     pub inner: T,
     pub stats: Arc<Stats>,
-    pub write_limit: u64,
 }
 
 impl Metered<Arc<dyn Storage>> {
     fn meter(&self, inner: Box<dyn Handle>) -> Box<dyn Handle> {
-        Box::new(Metered { inner, stats: Arc::clone(&self.stats), write_limit: self.write_limit })
+        Box::new(Metered { inner, stats: Arc::clone(&self.stats) })
     }
 }
 
@@ -90,19 +89,19 @@ impl Handle for Metered<Box<dyn Handle>> {
 
     fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<usize> {
         let count = self.inner.write_at(bytes, offset)?;
-        if self.stats.bytes_written.add(count as u64) + count as u64 > self.write_limit {
-            return Err(io::Error::other(format!(
-                "too much written to the local file system: \
-                 mapreduce.task.local-fs.write-limit.bytes is {}",
-                self.write_limit
-            )));
-        }
+        self.stats.bytes_written.add(count as u64);
         Ok(count)
     }
 
+    fn close(self: Box<Self>) -> io::Result<()> {
+        self.inner.close()
+    }
+
     fn expect_len(&self, len: u64) {
-        if len <= self.write_limit {
-            self.inner.expect_len(len);
-        }
+        self.inner.expect_len(len);
+    }
+
+    fn free_space(&self) -> u64 {
+        self.inner.free_space()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io;
+use std::os::fd::{AsRawFd, IntoRawFd};
 use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,11 +11,9 @@ use crate::error::{Error, Result};
 
 /// For files that only we read.
 pub const PRIVATE_MODE: u32 = 0o600;
-const SHUFFLE_MODE: u32 = 0o640;
 
 pub trait Storage: Send + Sync {
-    /// Creates or empties a file, with the permissions `mode` less the umask. Whatever the umask,
-    /// it keeps those that the shuffle needs.
+    /// Creates or empties a file, with the permissions `mode` whatever the process's umask.
     fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>>;
     fn open(&self, path: &Path) -> io::Result<Box<dyn Handle>>;
     fn remove(&self, path: &Path) -> io::Result<()>;
@@ -26,6 +25,10 @@ pub trait Storage: Send + Sync {
 pub trait Handle: Send + Sync {
     fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<usize>;
     fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<usize>;
+    /// NFS and quotas may report a failed write only here.
+    fn close(self: Box<Self>) -> io::Result<()>;
+    /// The bytes that are free on the file's disk.
+    fn free_space(&self) -> u64;
     /// A hint that exactly `len` bytes will be written. If there is no room, a write will say so.
     fn expect_len(&self, _len: u64) {}
 }
@@ -36,10 +39,8 @@ impl Storage for LocalDisk {
     fn create(&self, path: &Path, mode: u32) -> io::Result<Box<dyn Handle>> {
         let file =
             fs::File::options().write(true).create(true).truncate(true).mode(mode).open(path)?;
-        let granted = file.metadata()?.permissions().mode() & 0o777;
-        let wanted = mode & (granted | SHUFFLE_MODE);
-        if granted != wanted {
-            file.set_permissions(fs::Permissions::from_mode(wanted))?;
+        if file.metadata()?.permissions().mode() & 0o777 != mode {
+            file.set_permissions(fs::Permissions::from_mode(mode))?;
         }
         Ok(Box::new(file))
     }
@@ -71,13 +72,52 @@ impl Handle for fs::File {
         FileExt::write_at(self, bytes, offset)
     }
 
+    #[allow(unsafe_code)]
+    fn close(self: Box<Self>) -> io::Result<()> {
+        // SAFETY: the descriptor is ours alone, and is not used again.
+        match unsafe { libc::close(self.into_raw_fd()) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+
+    #[allow(unsafe_code, clippy::unnecessary_cast)] // The fields' widths differ between systems.
+    fn free_space(&self) -> u64 {
+        // SAFETY: the struct is plain numbers, which the call fills for an open descriptor. If it
+        // fails they stay zero, and so does the result.
+        let disk = unsafe {
+            let mut disk: libc::statvfs = std::mem::zeroed();
+            libc::fstatvfs(self.as_raw_fd(), &mut disk);
+            disk
+        };
+        (disk.f_bavail as u64).saturating_mul(disk.f_frsize as u64)
+    }
+
     /// With its blocks allocated at once, each write holds the file's lock for less time.
     #[cfg(target_os = "linux")]
     #[allow(unsafe_code)]
     fn expect_len(&self, len: u64) {
-        let descriptor = std::os::fd::AsRawFd::as_raw_fd(self);
+        let descriptor = self.as_raw_fd();
         // SAFETY: the descriptor is open, and the call touches no memory.
         unsafe { libc::fallocate(descriptor, libc::FALLOC_FL_KEEP_SIZE, 0, len as libc::off_t) };
+    }
+}
+
+impl Handle for io::Sink {
+    fn read_at(&self, _bytes: &mut [u8], _offset: u64) -> io::Result<usize> {
+        Ok(0)
+    }
+
+    fn write_at(&self, bytes: &[u8], _offset: u64) -> io::Result<usize> {
+        Ok(bytes.len())
+    }
+
+    fn close(self: Box<Self>) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn free_space(&self) -> u64 {
+        0
     }
 }
 
@@ -117,7 +157,7 @@ impl OwnedFile {
         handle: io::Result<Box<dyn Handle>>,
     ) -> Result<OpenFile> {
         let handle = handle.map_err(|cause| Error::io(operation, &self.path, cause))?;
-        Ok(OpenFile { handle: handle.into(), path: self.path.as_path().into() })
+        Ok(OpenFile { handle: Arc::new(handle), path: self.path.as_path().into() })
     }
 }
 
@@ -135,11 +175,26 @@ impl Drop for OwnedFile {
 /// An open file whose transfers are whole and whose errors name it. Clones share a descriptor.
 #[derive(Clone)]
 pub struct OpenFile {
-    handle: Arc<dyn Handle>,
+    handle: Arc<Box<dyn Handle>>,
     path: Arc<Path>,
 }
 
 impl OpenFile {
+    /// A file that forgets what is written to it.
+    pub fn null() -> Self {
+        Self { handle: Arc::new(Box::new(io::sink())), path: Path::new("nothing").into() }
+    }
+
+    /// What was written counts only after this. No clone may be left.
+    pub fn close(self) -> Result<()> {
+        let handle = Arc::into_inner(self.handle).expect("every writer has ended");
+        handle.close().map_err(|cause| Error::io("close", &self.path, cause))
+    }
+
+    pub fn free_space(&self) -> u64 {
+        self.handle.free_space()
+    }
+
     pub fn read_exact_at(&self, bytes: &mut [u8], offset: u64) -> Result<()> {
         let stalled = (io::ErrorKind::UnexpectedEof, "the file is truncated");
         self.transfer("read", bytes.len(), stalled, |done| {

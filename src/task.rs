@@ -1,4 +1,4 @@
-//! What all threads of one collector share. The first failure sticks, and stops them all.
+//! What all threads of one task share. The first failure sticks, and stops them all.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
@@ -14,6 +14,8 @@ use crate::stats::{Metered, Stats, Tally};
 use crate::storage::{OpenFile, OwnedFile, PRIVATE_MODE, Storage};
 
 const INTERRUPT_POLL: Duration = Duration::from_millis(20);
+/// Shortcuts that cost disk space may take this part of what is free.
+const SPARE_DISK_DIVISOR: u64 = 8;
 
 pub struct Task {
     pub settings: Settings,
@@ -23,6 +25,7 @@ pub struct Task {
     pub stats: Arc<Stats>,
     failure: OnceLock<Error>,
     spill_numbers: Tally,
+    index_bytes: Tally,
     reported_read: Tally,
     reported_written: Tally,
 }
@@ -30,15 +33,15 @@ pub struct Task {
 impl Task {
     pub fn new(settings: Settings, host: Arc<dyn Host>, storage: Arc<dyn Storage>) -> Result<Self> {
         let stats = Arc::new(Stats::default());
-        let write_limit = settings.write_limit;
         Ok(Self {
             pool: Pool::new(settings.pool_len)?,
-            storage: Arc::new(Metered { inner: storage, stats: Arc::clone(&stats), write_limit }),
+            storage: Arc::new(Metered { inner: storage, stats: Arc::clone(&stats) }),
             settings,
             host,
             stats,
             failure: OnceLock::new(),
             spill_numbers: Tally::default(),
+            index_bytes: Tally::default(),
             reported_read: Tally::default(),
             reported_written: Tally::default(),
         })
@@ -84,6 +87,17 @@ impl Task {
         OwnedFile::create(&self.storage, path, PRIVATE_MODE)
     }
 
+    /// Whether the disk of `file` has so much room that `size` more bytes need no thrift.
+    pub fn has_disk_to_spare(&self, file: &OpenFile, size: u64) -> bool {
+        let room = file.free_space().min(self.settings.disk_limit);
+        self.stats.bytes_written.get() + size <= room / SPARE_DISK_DIVISOR
+    }
+
+    /// Whether another index of `len` bytes may stay in memory.
+    pub fn may_cache_index(&self, len: usize) -> bool {
+        self.index_bytes.add(len as u64) + len as u64 <= self.settings.index_cache_len as u64
+    }
+
     pub fn segment_writer(
         &self,
         file: &OpenFile,
@@ -105,7 +119,7 @@ pub struct Pulse<'a> {
     pub task: &'a Task,
     failure: OnceLock<Error>,
     done: Tally,
-    /// The bytes of input, if this step writes `file.out`.
+    /// The bytes of input, if this step is the last merge.
     output_total: Option<u64>,
 }
 

@@ -9,35 +9,35 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use fastrand::Rng;
 use spillway::cipher::Cipher;
 use spillway::codec::Codec;
-use spillway::settings::Settings;
 use spillway::storage::Storage;
 use support::disk::Disk;
 use support::job::JobCombiner;
-use support::{INDEX, OUTPUT, Record, run, settings};
+use support::{INDEX, Job, OUTPUT, Record, run};
 
 /// Compressed spills, index files, a lone record, several rounds, two lanes and a tail.
-fn busy_job() -> (Settings, Vec<Record>) {
+fn busy_job() -> (Job, Vec<Record>) {
     let mut random = Rng::with_seed(1);
     let record = |number: u32| {
         let mut value = vec![0; if number == 5000 { 1_100_000 } else { 200 }];
         random.fill(&mut value[..100]);
         Record { partition: number % 4, key: random.u64(..).to_be_bytes().into(), value }
     };
-    let codec = Some(Codec::Lz4 { buffer_len: 256 << 10 });
-    let settings =
-        Settings { codec, merge_factor: 3, index_cache_len: 100, ..settings(4, 1 << 20) };
-    (settings, (0..10_000).map(record).collect())
+    let mut job = Job::new(4, 1 << 20);
+    job.map.codec = Some(Codec::Lz4 { buffer_len: 256 << 10 });
+    (job.task.merge_factor, job.task.index_cache_len, job.task.plain_spill_len) = (3, 100, 0);
+    (job, (0..10_000).map(record).collect())
 }
 
 fn expected_output() -> Vec<u8> {
-    let ((settings, records), disk) = (busy_job(), Disk::sound());
-    assert!(run(settings, &disk, &records).unwrap().stats.merge_rounds.get() >= 3);
+    let ((job, records), disk) = (busy_job(), Disk::sound());
+    assert!(run(job, &disk, &records).unwrap().stats.merge_rounds.get() >= 3);
     disk.contents(OUTPUT)
 }
 
 #[test]
 fn each_io_call_fails_in_turn() {
-    let ((settings, records), expected) = (busy_job(), expected_output());
+    let ((job, records), expected) = (busy_job(), expected_output());
+    let mut closes = 0;
     for doomed in 0.. {
         let (calls, victim) = (AtomicUsize::new(0), Arc::new(std::sync::OnceLock::new()));
         let hit = Arc::clone(&victim);
@@ -48,14 +48,17 @@ fn each_io_call_fails_in_turn() {
             }
             Ok(usize::MAX)
         });
-        let result = run(settings.clone(), &disk, &records);
+        let result = run(job.clone(), &disk, &records);
         match victim.get() {
-            None => return assert!(result.is_ok() && doomed > 100, "{doomed} calls"),
+            None => {
+                return assert!(result.is_ok() && doomed > 100 && closes > 10, "{doomed} calls");
+            }
             // A spill that will not go is only logged.
             Some((operation, _)) if operation == "remove" => {
                 assert!(result.is_ok() && disk.contents(OUTPUT) == expected);
             }
             Some((operation, name)) => {
+                closes += usize::from(operation == "close");
                 assert_eq!(
                     result.err().unwrap().to_string(),
                     format!("cannot {operation} {name}: injected")
@@ -68,21 +71,21 @@ fn each_io_call_fails_in_turn() {
 
 #[test]
 fn the_first_error_is_kept_when_cleaning_up_fails_too() {
-    let (settings, records) = busy_job();
+    let (job, records) = busy_job();
     let disk = Disk::with_hook(|_, operation, name| match (operation, name) {
         ("write", "spill2.out") => Err(io::Error::other("first")),
         ("remove", _) => Err(io::Error::other("second")),
         _ => Ok(usize::MAX),
     });
     assert_eq!(
-        run(settings, &disk, &records).err().unwrap().to_string(),
+        run(job, &disk, &records).err().unwrap().to_string(),
         "cannot write spill2.out: first"
     );
 }
 
 #[test]
 fn short_and_interrupted_transfers_are_completed() {
-    let (settings, records) = busy_job();
+    let (job, records) = busy_job();
     let calls = AtomicUsize::new(0);
     let disk = Disk::with_hook(move |_, operation, _| match calls.fetch_add(1, Relaxed) {
         call if call % 5 == 0 && matches!(operation, "read" | "write") => {
@@ -90,15 +93,15 @@ fn short_and_interrupted_transfers_are_completed() {
         }
         call => Ok(1 + call % 700),
     });
-    run(settings, &disk, &records).unwrap();
+    run(job, &disk, &records).unwrap();
     assert!(disk.contents(OUTPUT) == expected_output());
 }
 
 #[test]
 fn a_disk_that_takes_no_bytes_is_an_error() {
-    let (settings, records) = busy_job();
+    let (job, records) = busy_job();
     let disk = Disk::with_hook(|_, _, name| Ok(if name == INDEX { 0 } else { usize::MAX }));
-    let error = run(settings, &disk, &records).err().unwrap().to_string();
+    let error = run(job, &disk, &records).err().unwrap().to_string();
     assert_eq!(error, "cannot write file.out.index: the disk accepts no more bytes");
     assert_eq!(disk.names(), [""; 0]);
 }
@@ -107,15 +110,14 @@ fn a_disk_that_takes_no_bytes_is_an_error() {
 #[test]
 fn a_damaged_file_is_named() {
     let (compressed, records) = busy_job();
-    let cipher = Some(Arc::new(Cipher::new("AES/CTR/NoPadding", &[7; 16]).unwrap()));
-    let variants = [
-        Settings { codec: None, ..compressed.clone() },
-        Settings { codec: None, cipher, ..compressed.clone() },
-        compressed,
-    ];
+    let mut plain = compressed.clone();
+    (plain.map.codec, plain.task.plain_spill_len) = (None, u64::MAX);
+    let mut encrypted = plain.clone();
+    encrypted.task.cipher = Some(Arc::new(Cipher::new("AES/CTR/NoPadding", &[7; 16]).unwrap()));
+    let variants = [plain, encrypted, compressed];
     for seed in 0..150 {
         let mut random = Rng::with_seed(seed);
-        let settings = variants[random.usize(..3)].clone();
+        let job = variants[random.usize(..3)].clone();
         let (doomed, harm, place) = (random.usize(..10), random.u8(..3), random.f64());
         let (opened, victim) =
             (std::sync::Mutex::new(Vec::new()), Arc::new(std::sync::OnceLock::new()));
@@ -140,7 +142,7 @@ fn a_damaged_file_is_named() {
             }
             Ok(usize::MAX)
         });
-        let result = run(settings, &disk, &records);
+        let result = run(job, &disk, &records);
         let Some(name) = victim.get() else {
             panic!("seed {seed}: only fewer than {doomed} files were opened")
         };
@@ -157,7 +159,7 @@ fn a_damaged_file_is_named() {
 #[test]
 fn a_panic_on_any_thread_becomes_an_error() {
     for in_last_merge in [false, true] {
-        let (settings, records) = busy_job();
+        let (mut job, records) = busy_job();
         let is_merging = Arc::new(AtomicBool::new(false));
         let seen = Arc::clone(&is_merging);
         let disk = Disk::with_hook(move |_, _, name| {
@@ -167,10 +169,8 @@ fn a_panic_on_any_thread_becomes_an_error() {
         let combiner = JobCombiner(move |_: &mut Vec<Record>| {
             assert!(in_last_merge && !is_merging.load(Relaxed), "on purpose")
         });
-        let error =
-            run(Settings { combiner: Some(Arc::new(combiner)), ..settings }, &disk, &records)
-                .err()
-                .unwrap();
+        job.map.combiner = Some(Arc::new(combiner));
+        let error = run(job, &disk, &records).err().unwrap();
         assert_eq!(error.to_string(), "native code panicked: on purpose");
         assert_eq!(disk.names(), [""; 0]);
     }

@@ -6,10 +6,8 @@ mod support;
 
 use std::sync::Arc;
 
-use spillway::collector::Collector;
 use spillway::error::Error;
 use spillway::key::Layout;
-use spillway::settings::Settings;
 use support::disk::Disk;
 
 const LAYOUTS: [&str; 8] =
@@ -21,13 +19,12 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<u8>, &[u8])| {
     let partitions: Vec<u32> =
         partitions.into_iter().map(|number| u32::from(number / 85)).collect();
     let disk = Disk::sound();
-    let settings = Settings { layout, ..support::settings(3, 256 << 10) };
-    let collector =
-        Collector::new(settings, Arc::new(support::Threads::default()), Arc::new(disk.clone()))
-            .unwrap();
-    match collector
-        .append(&mut &*batch, batch.len(), &partitions)
-        .and_then(|()| collector.finish(false))
+    let mut job = support::Job::new(3, 256 << 10);
+    job.map.order.layout = layout;
+    // A limit has the schedule look at every record too.
+    job.map.spill_limit = (batch.len() % 2 == 0).then_some(1000);
+    let collector = job.collector(&Arc::default(), &disk).unwrap();
+    match collector.append(&mut &*batch, batch.len(), &partitions).and_then(|()| collector.finish())
     {
         Ok(_) => assert_eq!(support::read_output(&disk).len(), partitions.len()),
         Err(error) => assert!(matches!(error, Error::Invalid(_)), "{error}"),

@@ -1,227 +1,141 @@
-//! The native methods of `io.spillway.bridge.Natives`. They only convert and delegate.
-//!
-//! The Java package keeps the promises that the `unsafe` here relies on: `NativeSorter` destroys a
-//! collector only after its last call, `NativeWork` runs once, and `CombinerChannel` gives up its
-//! loans before `combine` returns.
-
-use std::sync::Arc;
+//! The native methods of `io.spillway.bridge.Natives`, which serve either side of a task.
 
 use jni::EnvUnowned;
-use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JObject, JString};
+use jni::objects::{JByteArray, JClass, JObject};
 use jni::sys::{jboolean, jint, jlong};
 
-use super::guard::guard;
-use super::handle::{self, ArraySource};
-use super::job_code::{CombinerInput, CombinerOutput};
-use super::upcalls::Java;
-use super::{logger, settings};
-use crate::collector::Collector;
-use crate::host::Work;
-use crate::storage::LocalDisk;
+use super::handle::{self, in_env};
+use super::java::{ArraySource, Thrown, new_string};
+use super::loan::{LentSink, LentSource};
+use super::logger;
+use crate::error::Error;
 
-fn collector<'a>(handle: jlong) -> &'a Collector {
-    // SAFETY: the handle came from `create`, and is not destroyed during this native call.
-    unsafe { &*(handle as *const Collector) }
-}
-
-fn slice<'a>(array: &'a JByteArray<'a>, offset: jint, len: jint) -> ArraySource<'a> {
-    ArraySource { array, unread: offset as usize..offset as usize + len as usize }
-}
+const PULL_LEN: usize = 16 << 10;
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_version<'local>(
+extern "system" fn Java_io_spillway_bridge_Natives_start<'local>(
     env: EnvUnowned<'local>,
-    _: JClass,
-) -> JString<'local> {
-    guard(env, |env| Ok(env.new_string(env!("CARGO_PKG_VERSION"))?))
+    class: JClass,
+) -> JObject<'local> {
+    let version = in_env(env, |env| {
+        logger::install(env, &class)?;
+        Ok(new_string(env, env!("CARGO_PKG_VERSION"))?)
+    });
+    version.unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_create<'local>(
-    env: EnvUnowned<'local>,
-    _: JClass,
-    settings: JObject<'local>,
-    upcalls: JObject,
-) -> jlong {
-    guard(env, |env| {
-        logger::install();
-        let java = Java(Arc::new(env.new_global_ref(&upcalls)?));
-        let settings = settings::read(env, &settings, &java)?;
-        Ok(handle::give(Collector::new(settings, Arc::new(java), Arc::new(LocalDisk))?))
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_append(
+extern "system" fn Java_io_spillway_bridge_Natives_isHealthy(
     env: EnvUnowned,
     _: JClass,
     handle: jlong,
-    records: JByteArray,
-    len: jint,
-    partitions: JIntArray,
-    count: jint,
-) {
-    guard(env, |env| {
-        let mut numbers = vec![0; count as usize];
-        partitions.get_region(env, 0, &mut numbers)?;
-        collector(handle).append(
-            &mut slice(&records, 0, len),
-            len as usize,
-            bytemuck::cast_slice(&numbers),
-        )
-    })
+) -> jboolean {
+    in_env(env, |_| Ok(handle::failure(handle).is_none())).unwrap_or(false)
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_appendPiece(
-    env: EnvUnowned,
-    _: JClass,
-    handle: jlong,
-    bytes: JByteArray,
-    offset: jint,
-    len: jint,
-    least_total: jlong,
-) {
-    guard(env, |_| {
-        collector(handle).append_piece(
-            &mut slice(&bytes, offset, len),
-            len as usize,
-            least_total as usize,
-        )
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_endPieces(
-    env: EnvUnowned,
-    _: JClass,
-    handle: jlong,
-    partition: jint,
-    key_len: jint,
-    value_len: jint,
-) {
-    guard(env, |_| {
-        collector(handle).end_pieces(partition as u32, key_len as usize, value_len as usize)
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_dropPieces(
-    env: EnvUnowned,
-    _: JClass,
-    handle: jlong,
-) {
-    guard(env, |_| collector(handle).drop_pieces())
-}
-
-/// Fills `figures` in the order that `Summary.java` reads them, and returns the order's name.
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_finish<'local>(
+extern "system" fn Java_io_spillway_bridge_Natives_failureMessage<'local>(
     env: EnvUnowned<'local>,
     _: JClass,
     handle: jlong,
-    combine_at_merge: jboolean,
-    figures: JLongArray,
-) -> JString<'local> {
-    guard(env, |env| {
-        let summary = collector(handle).finish(combine_at_merge)?;
-        let stats = &summary.stats;
-        let numbers = [
-            summary.output_len,
-            summary.peak_memory as u64,
-            stats.spilled_records.get(),
-            stats.spills.get(),
-            stats.merge_rounds.get(),
-            stats.buffered_bytes.get(),
-            stats.wait_nanos.get(),
-            stats.sort_nanos.get(),
-            stats.merge_nanos.get(),
-        ];
-        figures.set_region(env, 0, bytemuck::cast_slice(&numbers))?;
-        Ok(env.new_string(summary.order)?)
-    })
+) -> JObject<'local> {
+    let message = in_env(env, |env| {
+        Ok(new_string(env, &handle::failure(handle).unwrap_or(Error::Cancelled).to_string())?)
+    });
+    message.unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_check(
+extern "system" fn Java_io_spillway_bridge_Natives_failureCause<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass,
+    handle: jlong,
+) -> JObject<'local> {
+    let cause = in_env(env, |env| {
+        let Some(Error::Host { cause, .. }) = handle::failure(handle) else { return Ok(None) };
+        let thrown = cause.downcast_ref::<Thrown>();
+        Ok(thrown.map(|thrown| env.new_local_ref(thrown.as_obj())).transpose()?)
+    });
+    cause.ok().flatten().unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_spillway_bridge_Natives_close(
     env: EnvUnowned,
     _: JClass,
     handle: jlong,
 ) {
-    guard(env, |_| collector(handle).check())
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_cancel(
-    env: EnvUnowned,
-    _: JClass,
-    handle: jlong,
-) {
-    guard(env, |_| {
-        collector(handle).cancel();
+    drop(in_env(env, |_| {
+        handle::close(handle);
         Ok(())
-    })
+    }));
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_destroy(
+extern "system" fn Java_io_spillway_bridge_Natives_isFreed(
+    _: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+) -> jboolean {
+    handle::is_freed(handle)
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_spillway_bridge_Natives_forget(
     env: EnvUnowned,
     _: JClass,
     handle: jlong,
 ) {
-    guard(env, |_| {
-        // SAFETY: the handle came from `create`, and this is its last use.
-        drop(unsafe { handle::take::<Collector>(handle) });
+    drop(in_env(env, |_| {
+        handle::forget(handle);
         Ok(())
-    })
+    }));
 }
 
+/// Returns once the task has failed or ended.
 #[unsafe(no_mangle)]
-extern "system" fn Java_io_spillway_bridge_Natives_consumeWork(
-    env: EnvUnowned,
-    _: JClass,
-    handle: jlong,
-    run: jboolean,
-) {
-    guard(env, |_| {
-        // SAFETY: the handle came from `spawn`, and this is its only use.
-        let work = unsafe { handle::take::<Work>(handle) };
-        if run {
+extern "system" fn Java_io_spillway_bridge_Natives_work(env: EnvUnowned, _: JClass, handle: jlong) {
+    drop(in_env(env, |_| {
+        let opened = handle::find(handle)?;
+        while let Some(work) = opened.host.workers.next() {
             work();
+            opened.task.check()?;
         }
         Ok(())
-    })
+    }));
 }
 
+/// Returns -1 on a failure, which the loan keeps.
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_spillway_bridge_Natives_pull(
     env: EnvUnowned,
     _: JClass,
-    input: jlong,
+    source: jlong,
     bytes: JByteArray,
     offset: jint,
     len: jint,
 ) -> jint {
-    guard(env, |env| {
-        let mut piece = [0; 16 << 10];
-        let piece = &mut piece[..(len as usize).min(16 << 10)];
-        // SAFETY: the channel holds its loan, and lets one thread use it at a time.
-        let count = unsafe { CombinerInput::with(input, |source| source.read(piece)) }?;
-        bytes.set_region(env, offset, bytemuck::cast_slice(&piece[..count]))?;
-        Ok(count as jint)
-    })
+    // SAFETY: the channel holds its loan, and lets one thread use it at a time.
+    let count = in_env(env, |env| unsafe {
+        LentSource::with(source, |source| {
+            let piece = &mut [0; PULL_LEN][..(len as usize).min(PULL_LEN)];
+            let count = source.read(piece)?;
+            bytes.set_region(env, offset, bytemuck::cast_slice(&piece[..count]))?;
+            Ok(count as jint)
+        })
+    });
+    count.unwrap_or(-1)
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_spillway_bridge_Natives_push(
     env: EnvUnowned,
     _: JClass,
-    output: jlong,
+    sink: jlong,
     bytes: JByteArray,
     len: jint,
-) {
+) -> jboolean {
+    let mut bytes = ArraySource::new(&bytes, 0, len);
     // SAFETY: the channel holds its loan, and lets one thread use it at a time.
-    guard(env, |_| unsafe {
-        CombinerOutput::with(output, |sink| sink.copy_from(&mut slice(&bytes, 0, len)))
-    })
+    in_env(env, |_| unsafe { LentSink::with(sink, |sink| sink.copy_from(&mut bytes)) }).is_ok()
 }

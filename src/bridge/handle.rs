@@ -1,88 +1,142 @@
-//! What crosses to Java besides numbers: values behind a `long`, and views of memory.
+//! What a `long` in Java stands for, and the guard around every call on one.
+//!
+//! A handle is a number and not a pointer. Each call holds what it stands for alive, so Java may
+//! close it from any thread at any time, and a call that never returned properly leaks nothing.
 
-use jni::Env;
-use jni::objects::{JByteArray, JByteBuffer};
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use jni::objects::JObject;
 use jni::sys::jlong;
+use jni::{Env, EnvUnowned};
 
-use super::guard::upcall;
-use crate::error::{Error, Result};
-use crate::stream::Source;
+use super::host::JavaHost;
+use super::java::Java;
+use super::settings::Fields;
+use crate::error::{Error, Result, catch_panic};
+use crate::storage::LocalDisk;
+use crate::task::Task;
 
-pub fn give<T>(value: T) -> jlong {
-    Box::into_raw(Box::new(value)) as jlong
+/// One side of a task, such as a collector.
+pub struct Opened {
+    side: Box<dyn Any + Send + Sync>,
+    pub task: Arc<Task>,
+    pub host: Arc<JavaHost>,
+    /// Fields drop in order, so this goes when all else has.
+    presence: Arc<()>,
 }
 
-/// # Safety
-/// `handle` came from `give::<T>`, and nothing else uses it now or later.
-pub unsafe fn take<T>(handle: jlong) -> T {
-    // SAFETY: the caller's promise.
-    *unsafe { Box::from_raw(handle as *mut T) }
+enum State {
+    Open(Arc<Opened>),
+    /// What is left once it is closed, or if it never opened.
+    Ended {
+        failure: Error,
+        presence: Weak<()>,
+    },
 }
 
-/// Something lent to Java for the length of one upcall. It keeps its first error, which the job's
-/// code might otherwise swallow.
-pub struct Loan<'a, T: ?Sized> {
-    value: &'a mut T,
-    error: Option<Error>,
+struct Handles {
+    last: jlong,
+    states: BTreeMap<jlong, State>,
 }
 
-impl<'a, T: ?Sized> Loan<'a, T> {
-    pub fn new(value: &'a mut T) -> Self {
-        Self { value, error: None }
+static HANDLES: Mutex<Handles> = Mutex::new(Handles { last: 0, states: BTreeMap::new() });
+
+fn handles() -> MutexGuard<'static, Handles> {
+    HANDLES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs the body of a native method, where a panic must not unwind into the JVM.
+pub fn in_env<'local, T>(
+    mut env: EnvUnowned<'local>,
+    body: impl FnOnce(&mut Env<'local>) -> Result<T>,
+) -> Result<T> {
+    let mut result = Err(Error::invalid("a native method did not run"));
+    // The closure neither fails nor panics.
+    let _ = env.with_env(|env| {
+        result = catch_panic(|| body(env));
+        Ok::<_, jni::errors::Error>(())
+    });
+    result
+}
+
+/// Always gives a handle, so that Java can ask it for a failure.
+pub fn open<'local, Side: Any + Send + Sync>(
+    env: EnvUnowned<'local>,
+    settings: &JObject<'local>,
+    side: impl FnOnce(Arc<Task>, &mut Fields<'_, 'local>) -> Result<Side>,
+) -> jlong {
+    let opened = in_env(env, |env| {
+        let mut fields = Fields::new(env, settings);
+        let java: Java = fields.host()?;
+        let host = Arc::new(JavaHost::new(java));
+        let task =
+            Arc::new(Task::new(fields.task()?, Arc::clone(&host) as _, Arc::new(LocalDisk))?);
+        let side = Box::new(side(Arc::clone(&task), &mut fields)?);
+        Ok(Arc::new(Opened { side, task, host, presence: Arc::default() }))
+    });
+    let ended = |failure| State::Ended { failure, presence: Weak::new() };
+    let mut handles = handles();
+    handles.last += 1;
+    let handle = handles.last;
+    handles.states.insert(handle, opened.map_or_else(ended, State::Open));
+    handle
+}
+
+pub fn find(handle: jlong) -> Result<Arc<Opened>> {
+    match handles().states.get(&handle) {
+        Some(State::Open(opened)) => Ok(Arc::clone(opened)),
+        Some(State::Ended { failure, .. }) => Err(failure.clone()),
+        None => Err(Error::Cancelled),
     }
+}
 
-    pub fn handle(&mut self) -> jlong {
-        std::ptr::from_mut(self) as jlong
-    }
+/// The body of every native method on a handle. `None` is a failure, which then sticks.
+pub fn guard<'local, Side: Any, T>(
+    env: EnvUnowned<'local>,
+    handle: jlong,
+    body: impl FnOnce(&mut Env<'local>, &Side) -> Result<T>,
+) -> Option<T> {
+    let mut result = None;
+    drop(in_env(env, |env| {
+        let opened = find(handle)?;
+        let side = opened.side.downcast_ref().expect("each side's methods get its handles");
+        result = Some(catch_panic(|| body(env, side)).map_err(|error| opened.task.fail(error))?);
+        Ok(())
+    }));
+    result
+}
 
-    /// # Safety
-    /// `handle` is that of a live loan of this type, and no other thread is using it.
-    pub unsafe fn with<R>(handle: jlong, call: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
-        // SAFETY: the caller's promise.
-        let loan = unsafe { &mut *(handle as *mut Loan<T>) };
-        loan.error.clone().map_or(Ok(()), Err)?;
-        crate::error::catch_panic(|| call(loan.value))
-            .inspect_err(|error| loan.error = Some(error.clone()))
-    }
+/// The first failure, if there has been one.
+pub fn failure(handle: jlong) -> Option<Error> {
+    find(handle).and_then(|opened| opened.task.check()).err()
+}
 
-    pub fn end(self) -> Result<()> {
-        self.error.map_or(Ok(()), Err)
+/// Makes every thread stop soon. Memory and files go with the last of them.
+pub fn close(handle: jlong) {
+    if let Ok(opened) = find(handle) {
+        let failure = opened.task.fail(Error::Cancelled);
+        opened.host.workers.stop();
+        let presence = Arc::downgrade(&opened.presence);
+        handles()
+            .states
+            .entry(handle)
+            .and_modify(|state| *state = State::Ended { failure, presence });
     }
 }
 
-/// A view for Java to read, during the upcall that it is passed to.
-pub fn view<'local, T: bytemuck::Pod>(
-    env: &mut Env<'local>,
-    items: &[T],
-) -> jni::errors::Result<JByteBuffer<'local>> {
-    // SAFETY: `Upcalls` promises not to keep the buffer, nor to write to this kind.
-    unsafe { env.new_direct_byte_buffer(items.as_ptr().cast_mut().cast(), size_of_val(items)) }
-}
-
-/// A view for Java to fill, during the upcall that it is passed to.
-pub fn view_mut<'local, T: bytemuck::Pod>(
-    env: &mut Env<'local>,
-    items: &mut [T],
-) -> jni::errors::Result<JByteBuffer<'local>> {
-    // SAFETY: `Upcalls` promises not to keep the buffer, and any bytes are valid for `T`.
-    unsafe { env.new_direct_byte_buffer(items.as_mut_ptr().cast(), size_of_val(items)) }
-}
-
-/// A part of a Java array, copied straight to where it is read to.
-pub struct ArraySource<'a> {
-    pub array: &'a JByteArray<'a>,
-    pub unread: std::ops::Range<usize>,
-}
-
-impl Source for ArraySource<'_> {
-    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
-        let count = self.unread.len().min(out.len());
-        if count > 0 {
-            let (start, out) =
-                (self.unread.start as i32, bytemuck::cast_slice_mut(&mut out[..count]));
-            upcall("copying records", |env| self.array.get_region(env, start, out))?;
-            self.unread.start += count;
-        }
-        Ok(count)
+/// Whether a closed handle's memory and files are gone.
+pub fn is_freed(handle: jlong) -> bool {
+    match handles().states.get(&handle) {
+        Some(State::Open(_)) => false,
+        Some(State::Ended { presence, .. }) => presence.strong_count() == 0,
+        None => true,
     }
+}
+
+/// For a closed handle whose failure Java has no more use for.
+pub fn forget(handle: jlong) {
+    let state = handles().states.remove(&handle);
+    drop(state);
 }

@@ -1,21 +1,16 @@
-//! The job's comparator, combiner and codec, by way of `io.spillway.bridge.Upcalls`.
+//! The job's comparator, keys, combiner and codec, by way of the interfaces in `Upcalls`.
 
-use jni::objects::{JByteArray, JIntArray};
-use jni::{jni_sig, jni_str};
-
-use super::guard::upcall;
-use super::handle::{Loan, view, view_mut};
-use super::upcalls::{Java, call};
+use super::java::{Java, call, elements, upcall, view, view_mut};
+use super::loan::{LentSink, LentSource};
 use crate::codec::{Compressor, JobCodec};
-use crate::comparator::{Call, Comparator, KeyWindow, Offered};
+use crate::comparator::{Comparator, KeyWindow, Merger, Offer};
 use crate::error::Result;
-use crate::host::Combiner;
+use crate::host::{Combiner, Contents};
+use crate::learn::{Call, Tracer};
 use crate::stream::{Sink, Source};
 
-pub type CombinerInput<'a> = Loan<'a, dyn Source + Send + 'a>;
-pub type CombinerOutput<'a> = Loan<'a, dyn Sink + Send + 'a>;
-
 const COMPARATOR: &str = "the job's comparator";
+const CODEC: &str = "the job's codec";
 
 impl Comparator for Java {
     fn sort(&self, keys: &KeyWindow, order: &mut [u32]) -> Result<()> {
@@ -35,21 +30,16 @@ impl Comparator for Java {
         })
     }
 
-    fn merge(&self, keys: &KeyWindow, inputs: &[Offered], picks: &mut [u32]) -> Result<usize> {
+    fn merger(&self, inputs: usize) -> Result<Box<dyn Merger>> {
         upcall(COMPARATOR, |env| {
-            let (bytes, ends) = (view(env, keys.bytes())?, view(env, keys.ends())?);
-            let (inputs, picks) = (view(env, inputs)?, view_mut(env, picks)?);
-            let count = call!(
+            let merger = call!(
                 self,
                 env,
-                "merge",
-                "(Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)I",
-                &bytes,
-                &ends,
-                &inputs,
-                &picks
+                "merger",
+                "(I)Lio/spillway/bridge/Upcalls$Merger;",
+                inputs as i32
             )?;
-            Ok(count.i()? as usize)
+            Ok(Box::new(Self::keep(env, &merger.l()?)?) as _)
         })
     }
 
@@ -69,13 +59,41 @@ impl Comparator for Java {
             .map(drop)
         })
     }
+}
 
+impl Merger for Java {
+    fn pick(
+        &mut self,
+        restart: bool,
+        offers: &[Offer],
+        keys: &KeyWindow,
+        picks: &mut [u32],
+    ) -> Result<usize> {
+        upcall(COMPARATOR, |env| {
+            let (bytes, ends) = (view(env, keys.bytes())?, view(env, keys.ends())?);
+            let (offers, picks) = (view(env, offers)?, view_mut(env, picks)?);
+            let count = call!(
+                self,
+                env,
+                "pick",
+                "(ZLjava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)I",
+                restart,
+                &offers,
+                &bytes,
+                &ends,
+                &picks
+            )?;
+            Ok(count.i()? as usize)
+        })
+    }
+}
+
+impl Tracer for Java {
     fn traces(&self) -> Result<Vec<Vec<Call>>> {
-        let numbers = upcall("tracing keys", |env| {
-            let array = call!(self, env, "traces", "()[I")?.l()?;
-            let array = env.cast_local::<JIntArray>(array)?;
-            let mut numbers = vec![0; array.len(env)?];
-            array.get_region(env, 0, &mut numbers).map(|()| numbers)
+        let numbers: Vec<i32> = upcall("tracing keys", |env| {
+            let array = call!(self, env, "traces", "()[I")?;
+            // SAFETY: see the signature.
+            unsafe { elements(env, array) }
         })?;
         let calls: Vec<_> =
             numbers.as_chunks().0.iter().map(|&[kind, value]| call_of(kind, value)).collect();
@@ -94,8 +112,7 @@ fn call_of(kind: i32, value: i32) -> Option<Call> {
         5 => Call::Long,
         6 => Call::Float,
         7 => Call::Double,
-        8 => Call::Utf,
-        9 => Call::Bytes(value as u32),
+        8 => Call::Bytes(value as u32),
         _ => return None,
     })
 }
@@ -105,44 +122,50 @@ impl Combiner for Java {
         &self,
         input: &mut (dyn Source + Send),
         output: &mut (dyn Sink + Send),
-    ) -> Result<u64> {
-        let (mut input, mut output): (CombinerInput, CombinerOutput) =
-            (Loan::new(input), Loan::new(output));
-        let records = upcall("the job's combiner", |env| {
-            call!(self, env, "combine", "(JJ)J", input.handle(), output.handle())?.j()
+    ) -> Result<Contents> {
+        let (mut input, mut output) = (LentSource::new(input), LentSink::new(output));
+        let figures = upcall("the job's combiner", |env| {
+            let figures = call!(self, env, "combine", "(JJ)[J", input.address(), output.address())?;
+            // SAFETY: see the signature.
+            unsafe { elements::<i64>(env, figures) }
         });
-        input.end().and(output.end()).and(records).map(|records| records as u64)
+        let figures = input.end().and(output.end()).and(figures)?;
+        Ok(Contents { records: figures[0] as u64, longest_key: figures[1] as usize })
     }
 }
 
 impl JobCodec for Java {
     fn compressor(&self) -> Result<Box<dyn Compressor>> {
-        Ok(Box::new(JavaCompressor { java: self.clone(), is_first: true }))
+        Ok(Box::new(JavaCompressor { codec: self.clone(), segment: None }))
     }
 }
 
 struct JavaCompressor {
-    java: Java,
-    is_first: bool,
+    codec: Java,
+    /// An object of its own for each, so that one that is abandoned shares nothing with the next.
+    segment: Option<Java>,
 }
 
 impl Compressor for JavaCompressor {
     fn compress(&mut self, raw: &[u8], last: bool, out: &mut Vec<u8>) -> Result<()> {
-        let first = std::mem::replace(&mut self.is_first, last);
-        upcall("the job's codec", |env| {
+        upcall(CODEC, |env| {
+            let segment = match self.segment.take() {
+                Some(segment) => segment,
+                None => {
+                    let segment = call!(
+                        self.codec,
+                        env,
+                        "compressor",
+                        "()Lio/spillway/bridge/Upcalls$Compressor;"
+                    )?;
+                    Java::keep(env, &segment.l()?)?
+                }
+            };
             let raw = view(env, raw)?;
-            let packed = call!(
-                self.java,
-                env,
-                "compress",
-                "(Ljava/nio/ByteBuffer;ZZ)[B",
-                &raw,
-                first,
-                last
-            )?
-            .l()?;
-            let packed = env.cast_local::<JByteArray>(packed)?;
-            out.extend(env.convert_byte_array(&packed)?);
+            let packed = call!(segment, env, "compress", "(Ljava/nio/ByteBuffer;Z)[B", &raw, last)?;
+            // SAFETY: see the signature.
+            out.extend(bytemuck::cast_slice::<i8, u8>(&unsafe { elements(env, packed) }?));
+            self.segment = (!last).then_some(segment);
             Ok(())
         })
     }

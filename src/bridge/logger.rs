@@ -1,16 +1,21 @@
-//! Sends the `log` crate's records to SLF4J.
+//! Sends the `log` crate's records to SLF4J, by way of `Natives.log`.
 
-use jni::{jni_sig, jni_str};
+use jni::objects::JClass;
+use jni::refs::Weak;
+use jni::{Env, jni_sig, jni_str};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
-use super::guard::upcall;
+use super::java::{JniResult, new_string, upcall};
 
-struct JavaLogger;
+/// Weak, so that the class loader can go.
+struct JavaLogger(Weak<JClass<'static>>);
 
-pub fn install() {
-    if log::set_logger(&JavaLogger).is_ok() {
+pub fn install(env: &Env, natives: &JClass) -> JniResult<()> {
+    let logger = Box::leak(Box::new(JavaLogger(env.new_weak_ref(natives)?)));
+    if log::set_logger(logger).is_ok() {
         log::set_max_level(LevelFilter::Info);
     }
+    Ok(())
 }
 
 impl Log for JavaLogger {
@@ -23,14 +28,11 @@ impl Log for JavaLogger {
         if self.enabled(record.metadata()) {
             // A line that cannot be logged is no reason to fail a task.
             drop(upcall("logging", |env| {
-                let line = env.new_string(record.args().to_string())?;
-                env.call_static_method(
-                    jni_str!("io/spillway/bridge/Natives"),
-                    jni_str!("log"),
-                    jni_sig!("(ZLjava/lang/String;)V"),
-                    &[(record.level() <= Level::Warn).into(), (&line).into()],
-                )
-                .map(drop)
+                let Some(natives) = self.0.upgrade_local(env)? else { return Ok(()) };
+                let line = new_string(env, &record.args().to_string())?;
+                let arguments = [(record.level() <= Level::Warn).into(), (&line).into()];
+                let signature = jni_sig!("(ZLjava/lang/String;)V");
+                env.call_static_method(&natives, jni_str!("log"), signature, &arguments).map(drop)
             }));
         }
     }

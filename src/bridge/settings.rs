@@ -2,46 +2,102 @@
 
 use std::sync::Arc;
 
-use jni::objects::{JByteArray, JObject};
+use jni::objects::JObject;
+use jni::signature::FieldSignature;
 use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
-use super::upcalls::{Java, string};
+use super::java::{Java, elements, string};
 use crate::cipher::Cipher;
 use crate::codec::Codec;
 use crate::error::{Error, Result};
 use crate::key::Layout;
+use crate::order::JobOrder;
 use crate::settings::Settings;
 
-struct Fields<'a, 'local> {
+pub struct Fields<'a, 'local> {
     env: &'a mut Env<'local>,
     object: &'a JObject<'local>,
 }
 
-impl Fields<'_, '_> {
-    fn number<T: TryFrom<i64>>(&mut self, name: &JNIStr) -> Result<T> {
+impl<'a, 'local> Fields<'a, 'local> {
+    pub fn new(env: &'a mut Env<'local>, object: &'a JObject<'local>) -> Self {
+        Self { env, object }
+    }
+
+    pub fn number<T: TryFrom<i64>>(&mut self, name: &JNIStr) -> Result<T> {
         let number = self.env.get_field(self.object, name, jni_sig!("J"))?.j()?;
         T::try_from(number).map_err(|_| Error::Invalid(format!("{name} cannot be {number}")))
     }
 
-    fn flag(&mut self, name: &JNIStr) -> Result<bool> {
-        Ok(self.env.get_field(self.object, name, jni_sig!("Z"))?.z()?)
+    /// `None` for a negative number.
+    pub fn limit(&mut self, name: &JNIStr) -> Result<Option<u64>> {
+        Ok(self.number::<i64>(name)?.try_into().ok())
+    }
+
+    pub fn share(&mut self, name: &JNIStr) -> Result<f32> {
+        Ok(self.env.get_field(self.object, name, jni_sig!("F"))?.f()?)
+    }
+
+    /// `None` for null.
+    pub fn object(&mut self, name: &JNIStr, signature: FieldSignature) -> Result<Option<Java>> {
+        let object = self.env.get_field(self.object, name, signature)?.l()?;
+        let java = (!object.is_null()).then(|| Java::keep(self.env, &object)).transpose()?;
+        self.env.delete_local_ref(object);
+        Ok(java)
     }
 
     /// `None` for the empty string.
     fn name(&mut self, name: &JNIStr) -> Result<Option<String>> {
         let value = self.env.get_field(self.object, name, jni_sig!("Ljava/lang/String;"))?;
-        Ok(Some(string(self.env, value)?).filter(|name| !name.is_empty()))
+        // SAFETY: see the signature.
+        Ok(Some(unsafe { string(self.env, value) }?).filter(|name| !name.is_empty()))
     }
 
-    fn layout(&mut self) -> Result<Option<Layout>> {
-        let Some(name) = self.name(jni_str!("layout"))? else { return Ok(None) };
-        Layout::named(&name)
-            .map(Some)
-            .ok_or_else(|| Error::Invalid(format!("no layout is called {name}")))
+    pub fn host(&mut self) -> Result<Java> {
+        let host = self.object(jni_str!("host"), jni_sig!("Lio/spillway/bridge/Upcalls$Host;"))?;
+        host.ok_or_else(|| Error::invalid("a task needs a host"))
     }
 
-    fn codec(&mut self, java: &Java) -> Result<Option<Codec>> {
+    pub fn task(&mut self) -> Result<Settings> {
+        Ok(Settings {
+            partitions: self.number(jni_str!("partitions"))?,
+            pool_len: self.number(jni_str!("poolBytes"))?,
+            merge_factor: self.number(jni_str!("mergeFactor"))?,
+            index_cache_len: self.number(jni_str!("indexCacheBytes"))?,
+            parallel: self.number::<u32>(jni_str!("processors"))? > 1,
+            plain_spill_len: self.number(jni_str!("plainSpillBytes"))?,
+            disk_limit: self.limit(jni_str!("diskLimitBytes"))?.unwrap_or(u64::MAX),
+            cipher: self.cipher()?,
+        })
+    }
+
+    pub fn order(&mut self) -> Result<JobOrder> {
+        let layout = self.name(jni_str!("layout"))?.map(|name| {
+            Layout::named(&name)
+                .ok_or_else(|| Error::Invalid(format!("no layout is called {name}")))
+        });
+        let mut comparator =
+            |name| self.object(name, jni_sig!("Lio/spillway/bridge/Upcalls$Comparator;"));
+        let (authority, deserialized) =
+            (comparator(jni_str!("comparator"))?, comparator(jni_str!("deserializedComparator"))?);
+        let tracer =
+            self.object(jni_str!("tracer"), jni_sig!("Lio/spillway/bridge/Upcalls$Tracer;"))?;
+        Ok(JobOrder {
+            comparator: Arc::new(
+                authority.ok_or_else(|| Error::invalid("a task needs a comparator"))?,
+            ),
+            layout: layout.transpose()?,
+            tracer: tracer.map(|java| Arc::new(java) as _),
+            deserialized: deserialized.map(|java| Arc::new(java) as _),
+        })
+    }
+
+    pub fn codec(&mut self) -> Result<Option<Codec>> {
+        let signature = jni_sig!("Lio/spillway/bridge/Upcalls$Codec;");
+        if let Some(java) = self.object(jni_str!("javaCodec"), signature)? {
+            return Ok(Some(Codec::Job(Arc::new(java))));
+        }
         let Some(name) = self.name(jni_str!("codec"))? else { return Ok(None) };
         let parameter = jni_str!("codecParameter");
         Ok(Some(match name.as_str() {
@@ -50,40 +106,15 @@ impl Fields<'_, '_> {
             "snappy" => Codec::Snappy { buffer_len: self.number(parameter)? },
             "lz4" => Codec::Lz4 { buffer_len: self.number(parameter)? },
             "zstd" => Codec::Zstd { level: self.number(parameter)? },
-            "java" => Codec::Job(Arc::new(java.clone())),
             _ => return Err(Error::Invalid(format!("no codec is called {name}"))),
         }))
     }
 
     fn cipher(&mut self) -> Result<Option<Arc<Cipher>>> {
         let Some(suite) = self.name(jni_str!("cipherSuite"))? else { return Ok(None) };
-        let key = self.env.get_field(self.object, jni_str!("cipherKey"), jni_sig!("[B"))?.l()?;
-        let key = self.env.cast_local::<JByteArray>(key)?;
-        Ok(Some(Arc::new(Cipher::new(&suite, &self.env.convert_byte_array(&key)?)?)))
+        let key = self.env.get_field(self.object, jni_str!("cipherKey"), jni_sig!("[B"))?;
+        // SAFETY: see the signature.
+        let key: Vec<i8> = unsafe { elements(self.env, key) }?;
+        Ok(Some(Arc::new(Cipher::new(&suite, bytemuck::cast_slice(&key))?)))
     }
-}
-
-pub fn read<'local>(
-    env: &mut Env<'local>,
-    object: &JObject<'local>,
-    java: &Java,
-) -> Result<Settings> {
-    let mut fields = Fields { env, object };
-    let pool_len = fields.number(jni_str!("poolBytes"))?;
-    Ok(Settings {
-        partitions: fields.number(jni_str!("partitions"))?,
-        pool_len,
-        spill_share: fields.env.get_field(object, jni_str!("spillShare"), jni_sig!("D"))?.d()?,
-        merge_factor: fields.number(jni_str!("mergeFactor"))?,
-        index_cache_len: fields.number(jni_str!("indexCacheBytes"))?,
-        parallel: fields.flag(jni_str!("parallel"))?,
-        layout: fields.layout()?,
-        comparator: Arc::new(java.clone()),
-        combiner: fields.flag(jni_str!("hasCombiner"))?.then(|| Arc::new(java.clone()) as _),
-        codec: fields.codec(java)?,
-        plain_spill_len: fields.number(jni_str!("plainSpillBytes"))?,
-        cipher: fields.cipher()?,
-        output_mode: fields.number(jni_str!("outputMode"))?,
-        write_limit: fields.number(jni_str!("writeLimitBytes"))?,
-    })
 }

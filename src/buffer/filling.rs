@@ -6,10 +6,11 @@
 use std::ops::Range;
 
 use super::Entry;
-use super::placed::{Placed, Slot};
+use super::placed::Placed;
 use crate::error::{Error, Result};
 use crate::key::Key;
 use crate::memory::{Lease, prefetch};
+use crate::profile::Profile;
 use crate::record::{Frame, MAX_HEADER_LEN};
 use crate::stream::Source;
 
@@ -25,7 +26,8 @@ pub struct Buffer {
     /// What has arrived of a large record, after the room for its header.
     open_len: usize,
     count: usize,
-    slots: Vec<Slot>,
+    /// How many records each partition has.
+    counts: Vec<usize>,
 }
 
 impl Buffer {
@@ -40,13 +42,7 @@ impl Buffer {
     }
 
     pub fn new(lease: Lease, partitions: usize) -> Self {
-        Self {
-            lease,
-            records_len: 0,
-            open_len: 0,
-            count: 0,
-            slots: vec![Slot::default(); partitions],
-        }
+        Self { lease, records_len: 0, open_len: 0, count: 0, counts: vec![0; partitions] }
     }
 
     pub fn room(&self) -> usize {
@@ -103,29 +99,29 @@ impl Buffer {
         let numbers: &mut [u32] = bytemuck::cast_slice_mut(&mut self.lease);
         for (number, &partition) in numbers.iter_mut().rev().skip(self.count).zip(partitions) {
             *number = partition;
-            let slot = self.slots.get_mut(partition as usize).ok_or_else(malformed)?;
-            slot.end += 1;
+            *self.counts.get_mut(partition as usize).ok_or_else(malformed)? += 1;
         }
         self.records_len += len;
         self.count += partitions.len();
         Ok(())
     }
 
-    /// About `wanted` keys, spread evenly over the records.
-    pub fn sample(&self, wanted: usize) -> Vec<&[u8]> {
+    /// The partition and key of each record.
+    pub fn keys(&self) -> impl Iterator<Item = (u32, &[u8])> {
         let records = &self.lease[..self.records_len];
+        let numbers: &[u32] = bytemuck::cast_slice(&self.lease);
         let mut offset = 0;
-        let keys = std::iter::from_fn(|| {
+        numbers.iter().rev().take(self.count).map_while(move |&partition| {
+            prefetch(records, offset + 2048);
             let (start, frame) = next_record(records, offset)?;
             offset = start + frame.end;
-            Some(&records[start..][frame.key()])
-        });
-        keys.step_by((self.count / wanted).max(1)).collect()
+            Some((partition, &records[start..][frame.key()]))
+        })
     }
 
     /// Makes an entry for each record, among those of its partition, with the key's first word.
     pub fn place(self, first_word: impl Fn(Key) -> u64) -> Result<Placed> {
-        let Self { mut lease, records_len, count, mut slots, .. } = self;
+        let Self { mut lease, records_len, count, counts: mut ends, .. } = self;
         let records_lease = lease.take(records_len);
         let mut entries_lease = lease.take(count * size_of::<Entry>());
         let records = &records_lease[..records_len];
@@ -133,10 +129,11 @@ impl Buffer {
         let numbers: &[u32] = bytemuck::cast_slice(&lease);
 
         let mut start = 0;
-        for slot in &mut slots {
-            start += std::mem::replace(&mut slot.end, start);
+        for end in &mut ends {
+            start += std::mem::replace(end, start);
         }
-        let mut offset = 0;
+        let mut profile = Profile::new(ends.len());
+        let (mut offset, mut longest_key) = (0, 0);
         for index in (numbers.len() - count..numbers.len()).rev() {
             let partition = numbers[index];
             prefetch(numbers, index.wrapping_sub(256));
@@ -145,17 +142,18 @@ impl Buffer {
             let (start, frame) = next_record(records, offset).ok_or_else(malformed)?;
             let key = Key::at_start_of(&records[start + frame.key_start..], frame.key_len());
             let word = first_word(key);
-            let slot = &mut slots[partition as usize];
-            entries[slot.end] = Entry::new(word, start, frame.end);
-            prefetch(entries, slot.end + 4);
-            slot.end += 1;
-            slot.bytes += frame.end as u64;
+            let end = &mut ends[partition as usize];
+            entries[*end] = Entry::new(word, start, frame.end);
+            prefetch(entries, *end + 4);
+            *end += 1;
+            profile.add(partition as usize, frame.end as u64);
+            longest_key = longest_key.max(frame.key_len());
             offset = start + frame.end;
         }
         if offset != records_len {
             return Err(malformed());
         }
-        Ok(Placed::new(records_lease, entries_lease, lease, slots))
+        Ok(Placed::new(records_lease, entries_lease, lease, ends, profile, longest_key))
     }
 }
 
@@ -170,6 +168,6 @@ fn next_record(records: &[u8], mut offset: usize) -> Option<(usize, Frame)> {
 }
 
 #[cold]
-fn malformed() -> Error {
+pub fn malformed() -> Error {
     Error::invalid("a batch of records is malformed")
 }

@@ -12,5 +12,5 @@ mod filling;
 mod placed;
 
 pub use entry::{Entry, PREFETCH_DISTANCE};
-pub use filling::Buffer;
-pub use placed::{Partitions, Placed};
+pub use filling::{Buffer, malformed};
+pub use placed::{Partitions, Placed, Sorting};

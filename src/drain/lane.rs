@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::Combine;
 use crate::error::Result;
-use crate::ifile::{SegmentWriter, StoredWriter};
+use crate::host::Contents;
+use crate::ifile::{IndexRecord, SegmentWriter, StoredWriter};
 use crate::profile::Profile;
 use crate::run::Run;
-use crate::spill::Written;
 use crate::stream::{Sink, Source};
 use crate::task::Pulse;
 
@@ -26,33 +26,32 @@ impl<'a> Lane<'a> {
         Self { run, partitions, pulse, since_beat: 0 }
     }
 
-    /// Only records that a combiner wrote are counted. The writer is returned to append with.
+    /// Fills `index`. Only what a combiner wrote is in the contents. The writer is returned to
+    /// append with.
     pub fn write(
         mut self,
         mut writer: SegmentWriter,
-        combine: Combine,
-    ) -> Result<(Written, StoredWriter)> {
-        let settings = &self.pulse.task.settings;
-        let index = Vec::with_capacity(self.partitions.len());
-        let mut written = Written { index, records: 0, profile: Profile::default() };
-        for partition in self.partitions.clone() {
+        combine: Option<Combine>,
+        index: &mut [IndexRecord],
+    ) -> Result<((Contents, Profile), StoredWriter)> {
+        let mut contents = Contents::default();
+        let mut profile = Profile::new(self.pulse.task.settings.partitions);
+        for (partition, segment) in self.partitions.clone().zip(index) {
             let has_records = self.open(partition)?;
             writer.begin()?;
-            match &settings.combiner {
-                Some(combiner)
-                    if combine == Combine::All || (combine == Combine::NonEmpty && has_records) =>
-                {
-                    written.records += combiner.combine(&mut self, &mut writer)?;
+            match combine.filter(|combine| has_records || combine.empty_partitions_too) {
+                Some(Combine { combiner, .. }) => {
+                    contents = contents.and(combiner.combine(&mut self, &mut writer)?);
                     // A combiner may stop early, but what it did read must pass its checksum.
                     self.skip_rest()?;
                     self.beat()?;
                 }
-                _ => writer.copy_from(&mut self)?,
+                None => writer.copy_from(&mut self)?,
             }
-            written.profile.add(partition, settings.partitions, writer.records_len());
-            written.index.push(writer.end()?);
+            profile.add(partition, writer.records_len());
+            *segment = writer.end()?;
         }
-        Ok((written, writer.finish()?))
+        Ok(((contents, profile), writer.finish()?))
     }
 
     /// Reads everything and keeps nothing.

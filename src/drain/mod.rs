@@ -3,203 +3,161 @@
 //!
 //! A large step is cut between two partitions into two *lanes*, for two threads.
 
+mod inputs;
 mod lane;
 mod tail;
 
-use std::ops::Range;
 use std::sync::mpsc;
 
-use crate::buffer::{Partitions, Placed};
+use crate::buffer::Sorting;
 use crate::codec::Codec;
 use crate::error::{Error, Result, catch_panic};
-use crate::ifile::segment_overhead;
-use crate::learn::Proof;
-use crate::memory::Lease;
+use crate::host::Combiner;
+use crate::ifile::{IndexRecord, SPILL_CODEC, segment_overhead};
 use crate::order::Order;
-use crate::profile::{Cut, Profile};
-use crate::run::{Cursor, Run};
-use crate::spill::{OpenSpill, Spill, Written};
+use crate::spill::{self, Spill, Standing, Written};
 use crate::storage::OpenFile;
 use crate::task::{Pulse, Task};
+pub use inputs::Inputs;
+use inputs::{LEAST_BYTES_FOR_TWO_LANES, Lanes, Reading};
 use lane::Lane;
 
-/// A smaller step is over before a second thread would pay for itself.
-const LEAST_BYTES_FOR_TWO_LANES: u64 = 2 << 20;
-/// More read space for each input would only fall out of the cache.
-const MOST_READ_SPACE: usize = 256 << 10;
-const PROOF_WINDOW_LEN: usize = 64 << 10;
+/// Hadoop's own guess at a segment's overhead, for choosing a disk.
+const SEGMENT_SIZE_HINT: u64 = 150;
 
-/// Which partitions go through the combiner, if the job has one.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Combine {
-    None,
-    NonEmpty,
-    All,
+#[derive(Clone, Copy)]
+pub struct Combine<'a> {
+    pub combiner: &'a dyn Combiner,
+    /// Hadoop runs it on empty partitions in the last merge, and only there.
+    pub empty_partitions_too: bool,
 }
 
-pub struct Inputs<'a> {
-    pub buffer: Option<&'a mut Placed>,
-    pub spills: &'a [Spill],
-    /// The most of the pool that may be leased for reading.
-    pub read_space: usize,
-}
-
-impl Inputs<'_> {
-    pub fn profile(&self) -> Profile {
-        let mut profile = self.buffer.as_deref().map(Placed::profile).unwrap_or_default();
-        self.spills.iter().for_each(|spill| profile.include(&spill.profile));
-        profile
-    }
-
-    fn count(&self) -> usize {
-        self.spills.len() + usize::from(self.buffer.is_some())
-    }
-
-    fn records(&self) -> u64 {
-        let buffered = self.buffer.as_deref().map_or(0, Placed::record_count);
-        buffered as u64 + self.spills.iter().map(|spill| spill.records).sum::<u64>()
-    }
-}
-
+#[derive(Clone, Copy)]
 pub struct Drain<'a> {
     pub task: &'a Task,
     pub order: &'a Order,
-    pub combine: Combine,
-    pub codec: Option<&'a Codec>,
-    /// Whether reducers will read the file.
-    pub is_output: bool,
+    pub combine: Option<Combine<'a>>,
+    /// Whether the result will never be sorted again, so that a guess must be proven on it. A
+    /// combiner's input always is.
+    pub is_final_order: bool,
+    /// Whether this step is what the task reports as its last merge.
+    pub is_last: bool,
     pub may_use_two_lanes: bool,
 }
 
-impl Drain<'_> {
-    pub fn combines(&self) -> bool {
-        self.combine != Combine::None && self.task.settings.combiner.is_some()
+impl<'a> Drain<'a> {
+    /// A step that only sorts or merges.
+    pub fn plain(task: &'a Task, order: &'a Order) -> Self {
+        let (is_final_order, is_last) = (false, false);
+        Self { task, order, combine: None, is_final_order, is_last, may_use_two_lanes: true }
     }
 
-    /// Fails with `Error::Disorder` if the order is a guess that the comparator rejects. No
-    /// combiner has then seen a record of this step.
-    pub fn write(&self, mut inputs: Inputs, file: &OpenFile) -> Result<Written> {
-        let must_prove = self.order.is_guess() && (self.is_output || self.combines());
-        if must_prove && self.combines() {
-            let pulse = Pulse::new(self.task, None);
-            let (first, second) = self.lanes(&mut inputs, true, &pulse)?;
-            self.run_both(&pulse, || first.discard(), second.map(|(lane, _)| || lane.discard()))?;
-            inputs.buffer.iter_mut().for_each(|buffer| buffer.is_sorted = true);
-        }
-        let (records, total) = (inputs.records(), inputs.profile().total());
-        if total >= LEAST_BYTES_FOR_TWO_LANES
-            && let Some(len) = self.stored_len(total, self.task.settings.partitions)
-        {
+    /// The most that the inputs should take in a file, for choosing a disk.
+    pub fn size_hint(&self, inputs: &Inputs) -> u64 {
+        inputs.profile(self.task).total() + self.task.settings.partitions as u64 * SEGMENT_SIZE_HINT
+    }
+
+    pub fn write_spill(&self, inputs: Inputs) -> Result<Spill> {
+        let (owned, file, is_compressed) = spill::create(self.task, self.size_hint(&inputs))?;
+        let written = self.write(inputs, file, is_compressed.then_some(&SPILL_CODEC))?;
+        let is_sure = self.proves() || !self.order.is_guess();
+        let standing = if is_sure { Standing::Sure } else { Standing::Guessed };
+        let spill = Spill::new(self.task, owned, written, is_compressed, standing)?;
+        self.task.report(0.0)?;
+        Ok(spill)
+    }
+
+    /// Writes and closes `file`. Fails with `Error::Disorder` if the order is a guess that the
+    /// comparator does not confirm. No combiner has then seen a record of this step.
+    pub fn write(
+        &self,
+        mut inputs: Inputs,
+        file: OpenFile,
+        codec: Option<&Codec>,
+    ) -> Result<Written> {
+        let task = self.task;
+        let proven_order = (self.proves() && self.combine.is_some())
+            .then(|| self.prove(&mut inputs).map(|()| self.order.after_proof()))
+            .transpose()?;
+
+        let (contents, total) = (inputs.contents(), inputs.profile(task).total());
+        let stored_len = self.stored_len(codec, total, task.settings.partitions);
+        if let Some(len) = stored_len.filter(|_| total >= LEAST_BYTES_FOR_TWO_LANES) {
             file.expect_len(len);
         }
-        let pulse = Pulse::new(self.task, self.is_output.then_some(total));
-        let lanes = self.lanes(&mut inputs, must_prove && !self.combines(), &pulse)?;
-        let written = self.write_lanes(lanes, file, &pulse)?;
-        Ok(Written { records: if self.combines() { written.records } else { records }, ..written })
+        let pulse = Pulse::new(task, self.is_last.then_some(total));
+        let lanes = inputs.lanes(Reading {
+            order: proven_order.as_ref().unwrap_or(self.order),
+            proves: self.proves() && proven_order.is_none(),
+            may_use_two_lanes: self.may_use_two_lanes
+                && !matches!(codec, Some(Codec::Job(_)))
+                && (stored_len.is_some() || task.has_disk_to_spare(&file, total)),
+            pulse: &pulse,
+        })?;
+        let written = self.write_lanes(lanes, &file, codec, &pulse)?;
+        file.close()?;
+        Ok(if self.combine.is_some() { written } else { Written { contents, ..written } })
+    }
+
+    fn proves(&self) -> bool {
+        self.order.is_guess() && (self.is_final_order || self.combine.is_some())
+    }
+
+    /// A pass of its own, because what a combiner has seen cannot be taken back.
+    fn prove(&self, inputs: &mut Inputs) -> Result<()> {
+        let pulse = Pulse::new(self.task, None);
+        let (order, may_use_two_lanes) = (self.order, self.may_use_two_lanes);
+        let (first, second) =
+            inputs.lanes(Reading { order, proves: true, may_use_two_lanes, pulse: &pulse })?;
+        self.run_both(&pulse, || first.discard(), second.map(|(lane, _)| || lane.discard()))?;
+        inputs.buffer.iter_mut().for_each(|buffer| buffer.sorting = Sorting::Done);
+        Ok(())
     }
 
     /// What `bytes` of input in so many partitions will take in the file, if that is known.
-    fn stored_len(&self, bytes: u64, partitions: usize) -> Option<u64> {
+    fn stored_len(&self, codec: Option<&Codec>, bytes: u64, partitions: usize) -> Option<u64> {
         let framing = partitions as u64 * segment_overhead(self.task.settings.cipher.is_some());
-        (self.codec.is_none() && !self.combines()).then_some(bytes + framing)
+        (codec.is_none() && self.combine.is_none()).then_some(bytes + framing)
     }
 
     fn write_lanes(
         &self,
-        (first, second): (Lane, Option<(Lane, Cut)>),
+        (first, second): Lanes,
         file: &OpenFile,
+        codec: Option<&Codec>,
         pulse: &Pulse,
     ) -> Result<Written> {
         let task = self.task;
-        let write = |lane: Lane, file: &OpenFile, position| {
-            lane.write(task.segment_writer(file, position, self.codec)?, self.combine)
+        let mut index = vec![IndexRecord::default(); task.settings.partitions];
+        let boundary = second.as_ref().map_or(index.len(), |(_, cut)| cut.partition);
+        let (before, after) = index.split_at_mut(boundary);
+        let write = |lane: Lane, file: &OpenFile, position, index: &mut [IndexRecord]| {
+            lane.write(task.segment_writer(file, position, codec)?, self.combine, index)
         };
         let second = second.map(|(lane, cut)| {
+            let after = &mut *after;
             move || {
-                if let Some(position) = self.stored_len(cut.bytes_before, cut.partition) {
-                    return Ok((write(lane, file, position)?.0, None));
+                if let Some(position) = self.stored_len(codec, cut.bytes_before, cut.partition) {
+                    return Ok((write(lane, file, position, after)?.0, None));
                 }
-                let (tail, tail_file) = task.create_spill_file(cut.bytes_before)?;
-                Ok((write(lane, &tail_file, 0)?.0, Some(tail)))
+                let size = cut.bytes_after + after.len() as u64 * SEGMENT_SIZE_HINT;
+                let (tail, tail_file) = task.create_spill_file(size)?;
+                let (written, _) = write(lane, &tail_file, 0, after)?;
+                tail_file.close()?;
+                Ok((written, Some(tail)))
             }
         });
-        let ((mut written, stored), second) =
-            self.run_both(pulse, || write(first, file, 0), second)?;
-        if let Some((mut rest, tail)) = second {
+        let (((mut contents, mut profile), stored), second) =
+            self.run_both(pulse, || write(first, file, 0, before), second)?;
+        if let Some(((more_contents, more_profile), tail)) = second {
             if let Some(tail) = tail {
-                tail::append(&tail, &mut rest.index, stored, pulse)?;
+                tail::append(&tail, after, stored, pulse)?;
             }
-            assert_eq!(written.index.last().map(|last| last.end()), Some(rest.index[0].start));
-            written.index.append(&mut rest.index);
-            written.records += rest.records;
-            written.profile.include(&rest.profile);
+            assert_eq!(before.last().map(IndexRecord::end), Some(after[0].start));
+            contents = contents.and(more_contents);
+            profile.include(&more_profile);
         }
-        Ok(written)
-    }
-
-    fn lanes<'a>(
-        &'a self,
-        inputs: &'a mut Inputs,
-        prove: bool,
-        pulse: &'a Pulse,
-    ) -> Result<(Lane<'a>, Option<(Lane<'a>, Cut)>)> {
-        let partitions = self.task.settings.partitions;
-        let (profile, count) = (inputs.profile(), inputs.count());
-        let mut space = None;
-        if !inputs.spills.is_empty() {
-            let most = 2 * count * (MOST_READ_SPACE + Spill::least_read_space(inputs.spills));
-            space = self.task.pool.lease_up_to(inputs.read_space.min(most));
-        }
-        let space_len = space.as_ref().map_or(0, |space| space.len());
-        let is_worth_two = self.may_use_two_lanes
-            && self.task.settings.parallel
-            && !matches!(self.codec, Some(Codec::Job(_)))
-            && profile.total() >= LEAST_BYTES_FOR_TWO_LANES
-            && (inputs.spills.is_empty()
-                || space_len >= 2 * count * Spill::least_read_space(inputs.spills));
-        let cut = profile.halve(partitions).filter(|_| is_worth_two);
-        let boundary = cut.as_ref().map_or(partitions, |cut| cut.partition);
-        let share = space_len / (count.max(1) * (1 + usize::from(cut.is_some()))) / 64 * 64;
-
-        let spills =
-            inputs.spills.iter().map(|spill| spill.open(self.task)).collect::<Result<Vec<_>>>()?;
-        let [before, after] = match &mut inputs.buffer {
-            Some(buffer) => buffer.split(boundary).map(Some),
-            None => [None, None],
-        };
-        let mut lane = |range: Range<usize>, buffer| -> Result<Lane<'a>> {
-            let spaces = space.iter_mut().flat_map(|space| (0..count).map(|_| space.take(share)));
-            let mut run = self.run(buffer, &spills, spaces.collect(), pulse);
-            if prove {
-                let window = self.task.pool.lease_beside(PROOF_WINDOW_LEN)?;
-                run =
-                    Box::new(Proof::new(&*self.task.settings.comparator, Cursor::new(run, window)));
-            }
-            Ok(Lane::new(run, range, pulse))
-        };
-        let first = lane(0..boundary, before)?;
-        let second =
-            cut.map(|cut| lane(boundary..partitions, after).map(|lane| (lane, cut))).transpose()?;
-        Ok((first, second))
-    }
-
-    /// If there are spills, `spaces` has a lease for each input.
-    fn run<'a>(
-        &'a self,
-        buffer: Option<Partitions<'a>>,
-        spills: &[OpenSpill<'a>],
-        mut spaces: Vec<Lease>,
-        pulse: &'a Pulse,
-    ) -> Box<dyn Run + 'a> {
-        let mut runs: Vec<_> =
-            spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
-        runs.extend(buffer.map(|partitions| self.order.sort(partitions, pulse)));
-        if runs.len() == 1 {
-            return runs.remove(0);
-        }
-        assert_eq!(runs.len(), spaces.len());
-        let cursors = runs.into_iter().zip(spaces).map(|(run, window)| Cursor::new(run, window));
-        self.order.merge(cursors.collect())
+        Ok(Written { index, contents, profile })
     }
 
     /// Runs `second` on another thread. If either fails the other stops, and the failure that came
@@ -219,8 +177,11 @@ impl Drain<'_> {
             if let Some(first) = first.take() {
                 both = catch_panic(|| Ok((first()?, Some(self.task.wait_for(&receiver)?))))
                     .map_err(|error| pulse.stop(error));
-                if both.as_ref().is_err_and(|error| !matches!(error, Error::Disorder)) {
-                    self.task.host.interrupt_workers();
+                if let Err(error) = &both
+                    && !matches!(error, Error::Disorder(_))
+                {
+                    self.task.fail(error.clone());
+                    self.task.host.stop_workers();
                 }
             }
         })?;

@@ -33,7 +33,7 @@ pub fn file_len(partitions: usize) -> u64 {
     (partitions * RECORD_LEN + CHECKSUM_LEN) as u64
 }
 
-pub fn write(file: &OpenFile, index: &[IndexRecord]) -> Result<()> {
+pub fn write(file: OpenFile, index: &[IndexRecord]) -> Result<()> {
     let mut checksum = crc32fast::Hasher::new();
     let mut offset = 0;
     for piece in index.chunks(16 * RECORDS_PER_PIECE) {
@@ -43,7 +43,8 @@ pub fn write(file: &OpenFile, index: &[IndexRecord]) -> Result<()> {
         file.write_all_at(&bytes, offset)?;
         offset += bytes.len() as u64;
     }
-    file.write_all_at(&u64::from(checksum.finalize()).to_be_bytes(), offset)
+    file.write_all_at(&u64::from(checksum.finalize()).to_be_bytes(), offset)?;
+    file.close()
 }
 
 /// Checks the whole file, so that `read` can then take any part of it on trust.

@@ -3,6 +3,9 @@
 //! The check lags the records by up to a window, and is complete before a partition is seen to
 //! end. So a file is finished only if it is proven, and a combiner needs a pass of its own first.
 
+use std::sync::Arc;
+
+use super::LONGEST_EXAMPLE;
 use crate::comparator::{Comparator, KeyWindow};
 use crate::error::{Error, Result};
 use crate::run::{Cursor, Run};
@@ -24,7 +27,11 @@ impl<'a> Proof<'a> {
     #[inline(always)]
     fn note_key(&mut self) -> Result<()> {
         if self.input.has_record() {
-            self.keys.push(self.input.key().as_slice())?;
+            let (key, count) = (self.input.key().as_slice(), self.keys.key_count());
+            // A key that repeats the last one is in order whatever the comparator is.
+            if count == 0 || self.keys.key(count - 1) != key {
+                self.keys.push(key)?;
+            }
         }
         if self.keys.is_full() || !self.input.has_record() {
             self.check()?;
@@ -35,9 +42,13 @@ impl<'a> Proof<'a> {
     fn check(&mut self) -> Result<()> {
         if self.keys.key_count() > 1 {
             self.signs.resize(self.keys.key_count() - 1, 0);
-            self.comparator.compare_neighbours(&self.keys, &mut self.signs)?;
-            if self.signs.iter().any(|&sign| sign > 0) {
-                return Err(Error::Disorder);
+            self.comparator
+                .compare_neighbours(&self.keys, &mut self.signs)
+                .map_err(Error::under_guess)?;
+            if let Some(index) = self.signs.iter().position(|&sign| sign > 0) {
+                let pair = [index, index + 1].map(|index| self.keys.key(index));
+                let is_short = pair.iter().all(|key| key.len() <= LONGEST_EXAMPLE);
+                return Err(Error::Disorder(is_short.then(|| Arc::new(pair.map(Vec::from)))));
             }
             self.keys.keep_last(1);
         }

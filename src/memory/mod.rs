@@ -1,5 +1,7 @@
 //! Off-heap memory: one mapping, leased out in pieces.
 
+#[allow(unsafe_code)]
+mod allocator;
 mod pool;
 #[allow(unsafe_code)]
 mod region;

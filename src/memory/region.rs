@@ -10,6 +10,22 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 
+/// `None` leaves the reason in `errno`.
+pub(super) fn map(len: usize) -> Option<NonNull<u8>> {
+    let protection = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+    // SAFETY: a new anonymous mapping at an address of the kernel's choice aliases nothing.
+    let address = unsafe { libc::mmap(ptr::null_mut(), len, protection, flags, -1, 0) };
+    NonNull::new(address.cast()).filter(|_| address != libc::MAP_FAILED)
+}
+
+/// # Safety
+/// `map` returned this range, and nothing uses it any more.
+pub(super) unsafe fn unmap(base: *mut u8, len: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { libc::munmap(base.cast(), len) };
+}
+
 struct Region {
     base: NonNull<u8>,
     len: usize,
@@ -23,7 +39,7 @@ unsafe impl Sync for Region {}
 impl Drop for Region {
     fn drop(&mut self) {
         // SAFETY: this is the range that mmap returned, and no `Bytes` of it is left.
-        unsafe { libc::munmap(self.base.as_ptr().cast(), self.len) };
+        unsafe { unmap(self.base.as_ptr(), self.len) };
     }
 }
 
@@ -42,16 +58,11 @@ unsafe impl Sync for Bytes {}
 impl Bytes {
     /// Maps zeroed memory, which costs nothing until it is touched.
     pub fn map(len: usize) -> Result<Self> {
-        let protection = libc::PROT_READ | libc::PROT_WRITE;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        // SAFETY: a new anonymous mapping at an address of the kernel's choice aliases nothing.
-        let address = unsafe { libc::mmap(ptr::null_mut(), len, protection, flags, -1, 0) };
-        match NonNull::new(address.cast::<u8>()) {
-            Some(base) if address != libc::MAP_FAILED => {
-                Ok(Self { start: base, len, region: Arc::new(Region { base, len }) })
-            }
-            _ => Err(Error::Memory { bytes: len, cause: Arc::new(io::Error::last_os_error()) }),
-        }
+        let base = map(len).ok_or_else(|| Error::Memory {
+            bytes: len,
+            cause: Arc::new(io::Error::last_os_error()),
+        })?;
+        Ok(Self { start: base, len, region: Arc::new(Region { base, len }) })
     }
 
     /// Keeps the first `at` bytes and returns the rest.

@@ -7,7 +7,6 @@ use crate::run::{Cursor, Run};
 use crate::stream::Source;
 
 pub struct ComparatorMerge<'a> {
-    comparator: &'a dyn Comparator,
     inputs: Vec<Cursor<'a>>,
     picker: Picker,
     /// The first of the picker's picks that is not yet copied whole.
@@ -15,15 +14,14 @@ pub struct ComparatorMerge<'a> {
 }
 
 impl<'a> ComparatorMerge<'a> {
-    pub fn new(comparator: &'a dyn Comparator, inputs: Vec<Cursor<'a>>) -> Self {
-        Self { comparator, inputs, picker: Picker::default(), next_pick: 0 }
+    pub fn new(comparator: &dyn Comparator, inputs: Vec<Cursor<'a>>) -> Result<Self> {
+        Ok(Self { picker: Picker::new(comparator, inputs.len())?, inputs, next_pick: 0 })
     }
 
-    fn pick(&mut self) -> Result<bool> {
+    fn pick(&mut self, restart: bool) -> Result<bool> {
         self.next_pick = 0;
-        self.picker.pick(self.comparator, self.inputs.len(), |input, share| {
-            self.inputs[input].peek_keys(|key| share.offer(key))
-        })?;
+        self.picker
+            .pick(restart, |input, share| self.inputs[input].peek_keys(|key| share.offer(key)))?;
         Ok(!self.picker.picks().is_empty())
     }
 }
@@ -33,14 +31,14 @@ impl Run for ComparatorMerge<'_> {
         for cursor in &mut self.inputs {
             cursor.open(partition)?;
         }
-        self.pick()
+        self.pick(true)
     }
 }
 
 impl Source for ComparatorMerge<'_> {
     fn read(&mut self, out: &mut [u8]) -> Result<usize> {
         let mut filled = 0;
-        while self.next_pick < self.picker.picks().len() || self.pick()? {
+        while self.next_pick < self.picker.picks().len() || self.pick(false)? {
             let cursor = &mut self.inputs[self.picker.picks()[self.next_pick] as usize];
             filled += cursor.read(&mut out[filled..])?;
             if cursor.has_record() {

@@ -5,6 +5,7 @@
 //! key is checked against that prefix: order proves nothing, since a combiner's may be wrong.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 
 use super::loser_tree::{LoserTree, Player};
 use crate::error::Result;
@@ -81,7 +82,9 @@ impl<'a, W: Words> WordMerge<'a, W> {
                 if !prefix.is_empty() {
                     let shared = shared_len(prefix, words.string(key, Depth::default()));
                     if shared < prefix.len() {
-                        return Ok((filled, Some(shared)));
+                        // A long prefix gives up more than it must, or keys that each share a
+                        // little less would restart the merge every time.
+                        return Ok((filled, Some(shared - shared.saturating_sub(64) / 4)));
                     }
                 }
                 word = words.word(key, depth);
@@ -139,8 +142,9 @@ fn wins_tie<W: Words>(
     if !left.has_record() || !right.has_record() {
         return left.has_record();
     }
-    words.after(one.word, depth).is_none_or(|next| {
+    let order = words.after(one.word, depth).map_or(Ordering::Equal, |next| {
         ties.set(ties.get() + usize::from(next.is_in_first_string()));
-        words.compare_from(left.key(), right.key(), next).is_le()
-    })
+        words.compare_from(left.key(), right.key(), next)
+    });
+    order.then(one.input.cmp(&other.input)).is_lt()
 }

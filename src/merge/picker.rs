@@ -1,12 +1,14 @@
 //! Asks the job's comparator which inputs of a merge to draw from next.
 
-use crate::comparator::{Comparator, KeyWindow, Offered, WINDOW_BYTES, WINDOW_KEYS};
+use crate::comparator::{Comparator, KeyWindow, Merger, Offer, WINDOW_BYTES, WINDOW_KEYS};
 use crate::error::Result;
 
-#[derive(Default)]
 pub struct Picker {
+    merger: Box<dyn Merger>,
     window: KeyWindow,
-    offers: Vec<Offered>,
+    /// The last offer of each input, and how many of its keys are not picked yet.
+    offered: Vec<(Offer, u32)>,
+    offers: Vec<Offer>,
     picks: Vec<u32>,
 }
 
@@ -31,36 +33,45 @@ impl Share<'_> {
 }
 
 impl Picker {
-    /// `offer` fills an input's share with its next keys, and says whether those are all it has.
-    /// Afterwards `picks` is empty only if every input has ended.
+    pub fn new(comparator: &dyn Comparator, inputs: usize) -> Result<Self> {
+        Ok(Self {
+            merger: comparator.merger(inputs)?,
+            window: KeyWindow::default(),
+            offered: vec![Default::default(); inputs],
+            offers: Vec::new(),
+            picks: Vec::new(),
+        })
+    }
+
+    /// Unless this is a `restart`, the last picks must all have been drawn. `offer` fills an
+    /// input's share with its next keys, and says whether those are all it has. Afterwards `picks`
+    /// is empty only if every input has ended.
     pub fn pick(
         &mut self,
-        comparator: &dyn Comparator,
-        inputs: usize,
+        restart: bool,
         mut offer: impl FnMut(usize, &mut Share) -> Result<bool>,
     ) -> Result<()> {
-        // Half of the window is shared evenly, and half as the inputs were drawn from last time,
-        // which suits both shuffled and presorted records.
-        let mut weights = vec![self.picks.len() / inputs.max(1) + 1; inputs];
-        for &input in self.picks.iter().filter(|&&input| (input as usize) < inputs) {
-            weights[input as usize] += 1;
-        }
-        let total: usize = weights.iter().sum();
+        let inputs = self.offered.len();
         self.window.clear();
         self.offers.clear();
-        for (input, weight) in weights.into_iter().enumerate() {
-            let before = self.window.key_count();
-            let key_limit = before + 1 + WINDOW_KEYS * weight / total;
-            let byte_limit = self.window.bytes().len() + 1 + WINDOW_BYTES * weight / total;
-            let is_all =
-                offer(input, &mut Share { window: &mut self.window, key_limit, byte_limit })?;
-            let keys = (self.window.key_count() - before) as u32;
-            self.offers.push(Offered { keys, has_more: u32::from(!is_all) });
+        for (input, (last, unpicked)) in self.offered.iter_mut().enumerate() {
+            // Inputs that run low are topped up too, which makes the calls fewer.
+            if restart || (last.has_more == 1 && 2 * *unpicked < last.keys) {
+                let before = self.window.key_count();
+                let key_limit = before + 1 + WINDOW_KEYS / inputs;
+                let byte_limit = self.window.bytes().len() + 1 + WINDOW_BYTES / inputs;
+                let is_all =
+                    offer(input, &mut Share { window: &mut self.window, key_limit, byte_limit })?;
+                *unpicked = (self.window.key_count() - before) as u32;
+                *last = Offer { input: input as u32, keys: *unpicked, has_more: (!is_all).into() };
+                self.offers.push(*last);
+            }
         }
-        self.picks.resize(self.window.key_count(), 0);
+        self.picks.resize(self.offered.iter().map(|&(_, unpicked)| unpicked as usize).sum(), 0);
         if !self.picks.is_empty() {
-            let count = comparator.merge(&self.window, &self.offers, &mut self.picks)?;
+            let count = self.merger.pick(restart, &self.offers, &self.window, &mut self.picks)?;
             self.picks.truncate(count);
+            self.picks.iter().for_each(|&input| self.offered[input as usize].1 -= 1);
         }
         Ok(())
     }

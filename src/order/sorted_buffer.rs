@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::buffer::{PREFETCH_DISTANCE, Partitions};
+use crate::buffer::{PREFETCH_DISTANCE, Partitions, Sorting};
 use crate::error::Result;
 use crate::record::copy_at_least;
 use crate::run::Run;
@@ -29,9 +29,12 @@ impl Run for SortedBuffer<'_> {
     fn open(&mut self, partition: usize) -> Result<bool> {
         self.unread = self.partitions.range(partition);
         self.carried = 0..0;
-        let Partitions { records, entries, scratch, is_sorted, .. } = &mut self.partitions;
-        if self.unread.len() > 1 && !*is_sorted {
+        let Partitions { records, entries, scratch, sorting, .. } = &mut self.partitions;
+        if self.unread.len() > 1 && *sorting != Sorting::Done {
             let entries = &mut entries[self.unread.clone()];
+            if *sorting == Sorting::Abandoned {
+                self.sorter.take_over(records, entries);
+            }
             let sort = || self.sorter.sort(records, entries, scratch, &|| self.pulse.beat(0));
             self.pulse.task.stats.sort_nanos.time(sort)?;
         }

@@ -1,7 +1,7 @@
 //! Steps through a run record by record.
 //!
 //! The current record's header and key are always in the window, whole. Its value may not be, and
-//! then streams through. Only a key longer than the window gets memory of its own.
+//! then streams through. A key longer than the window makes it grow, beside the pool.
 
 use super::Run;
 use crate::error::{Error, Result};
@@ -19,15 +19,13 @@ pub struct Cursor<'a> {
     left: usize,
     run: Box<dyn Run + 'a>,
     run_is_drained: bool,
-    /// The usual window, while a long key has replaced it.
-    parked: Option<Lease>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(run: Box<dyn Run + 'a>, window: Lease) -> Self {
         assert!(window.len() >= MAX_HEADER_LEN);
         let frame = Frame::default();
-        Self { window, at: 0, filled: 0, frame, left: 0, run, run_is_drained: true, parked: None }
+        Self { window, at: 0, filled: 0, frame, left: 0, run, run_is_drained: true }
     }
 
     /// Moves to the first record of `partition`, and says whether there is one.
@@ -69,7 +67,7 @@ impl<'a> Cursor<'a> {
     /// ends. Says whether `visit` took all the keys that are left in the partition.
     pub fn peek_keys(&mut self, mut visit: impl FnMut(&[u8]) -> Result<bool>) -> Result<bool> {
         if self.filled - self.at < self.window.len() / 2 && !self.run_is_drained {
-            self.refill(self.frame.key_end)?;
+            self.refill(0)?;
         }
         let mut at = self.at;
         while let Some(frame) = self.frame_at(at) {
@@ -104,17 +102,10 @@ impl<'a> Cursor<'a> {
     /// Moves the unread bytes to the start of a window of at least `needed` bytes, and fills it.
     fn refill(&mut self, needed: usize) -> Result<()> {
         let unread = self.at..self.filled;
-        let needed = needed.max(unread.len());
-        let mut next = self.parked.take_if(|usual| usual.len() >= needed);
         if needed > self.window.len() {
-            next = Some(self.window.pool().lease_beside(needed)?);
-        }
-        if let Some(mut next) = next {
-            next[..unread.len()].copy_from_slice(&self.window[unread.clone()]);
-            let last = std::mem::replace(&mut self.window, next);
-            if last.len() < needed {
-                self.parked.get_or_insert(last);
-            }
+            let mut larger = self.window.pool().lease_beside(needed + needed / 8)?;
+            larger[..unread.len()].copy_from_slice(&self.window[unread.clone()]);
+            self.window = larger;
         } else {
             self.window.copy_within(unread.clone(), 0);
         }

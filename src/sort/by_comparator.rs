@@ -7,13 +7,24 @@ use std::ops::Range;
 
 use super::{Beat, Sorter};
 use crate::buffer::{Entry, PREFETCH_DISTANCE};
-use crate::comparator::{Comparator, KeyWindow};
+use crate::comparator::{Comparator, KeyWindow, MERGE_KEY_BYTES};
 use crate::error::Result;
 use crate::merge::Picker;
 
-const FAN_IN: usize = 64;
+const MOST_FAN_IN: usize = 64;
 
-pub struct ComparatorSorter<'a>(pub &'a dyn Comparator);
+pub struct ComparatorSorter<'a> {
+    comparator: &'a dyn Comparator,
+    fan_in: usize,
+}
+
+impl<'a> ComparatorSorter<'a> {
+    /// Two threads may sort at once, so each merges only half as many long keys as it could.
+    pub fn new(comparator: &'a dyn Comparator, longest_key: usize) -> Self {
+        let fan_in = 2 + MERGE_KEY_BYTES / 2 / longest_key.max(1);
+        Self { comparator, fan_in: fan_in.min(MOST_FAN_IN) }
+    }
+}
 
 impl Sorter for ComparatorSorter<'_> {
     fn sort(
@@ -23,10 +34,10 @@ impl Sorter for ComparatorSorter<'_> {
         _scratch: &mut [Entry],
         beat: Beat,
     ) -> Result<()> {
-        let comparator = self.0;
+        let comparator = self.comparator;
         let mut runs = sort_windows(comparator, records, entries, beat)?;
         while runs.len() > 1 {
-            let groups = runs.chunks_mut(FAN_IN);
+            let groups = runs.chunks_mut(self.fan_in);
             runs = groups
                 .map(|group| merge(comparator, records, entries, group, beat))
                 .collect::<Result<_>>()?;
@@ -80,10 +91,10 @@ fn merge(
     if runs.len() == 1 {
         return Ok(merged);
     }
-    let mut picker = Picker::default();
+    let mut picker = Picker::new(comparator, runs.len())?;
     let mut next = merged.start;
     while next < merged.end {
-        picker.pick(comparator, runs.len(), |run, share| {
+        picker.pick(next == merged.start, |run, share| {
             for key in keys(records, &entries[runs[run].clone()]) {
                 if !share.offer(key)? {
                     return Ok(false);

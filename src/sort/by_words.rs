@@ -8,16 +8,33 @@ use crate::buffer::{Entry, PREFETCH_DISTANCE};
 use crate::error::Result;
 use crate::key::{Depth, Words, shared_len};
 
+/// A level may split off only a few keys, and reads the strings of all. So ties that have cost this
+/// many levels, each counting once more for every `BYTES_PER_EFFORT` of a string, are compared.
+const MOST_EFFORT: usize = 32;
+const BYTES_PER_EFFORT: usize = 256;
+const COMPARISONS_PER_BEAT: usize = 1 << 16;
+
+/// Entries that are sorted by the word at `depth`, and may still hold ties.
+struct Unchecked {
+    range: Range<usize>,
+    depth: Depth,
+    effort: usize,
+}
+
 pub struct WordSorter<'a, W> {
     words: &'a W,
     radix: RadixSorter,
-    /// Ranges that are sorted by the word at some depth, and may still hold ties. A list, so that
-    /// long equal keys do not deepen the stack.
-    unchecked: Vec<(Range<usize>, Depth)>,
+    unchecked: Vec<Unchecked>,
 }
 
 /// The entries hold their keys' first words.
 impl<W: Words> Sorter for WordSorter<'_, W> {
+    fn take_over(&self, records: &[u8], entries: &mut [Entry]) {
+        for entry in entries {
+            entry.word = self.words.word(entry.key(records), Depth::default());
+        }
+    }
+
     fn sort(
         &mut self,
         records: &[u8],
@@ -26,20 +43,27 @@ impl<W: Words> Sorter for WordSorter<'_, W> {
         beat: Beat,
     ) -> Result<()> {
         self.radix.sort(entries, scratch, beat)?;
-        self.unchecked.push((0..entries.len(), Depth::default()));
+        self.unchecked.push(Unchecked {
+            range: 0..entries.len(),
+            depth: Depth::default(),
+            effort: 0,
+        });
         let mut ahead = Lookahead { records, next: 0 };
-        while let Some((range, depth)) = self.unchecked.pop() {
+        while let Some(Unchecked { range, depth, mut effort }) = self.unchecked.pop() {
             let Some((ties, next)) = self.first_ties(&entries[..range.end], range.start, depth)
             else {
                 continue;
             };
             if ties.end < range.end {
-                self.unchecked.push((ties.end..range.end, depth));
+                self.unchecked.push(Unchecked { range: ties.end..range.end, depth, effort });
             }
-            if let Some(depth) = self.load_differing_words(&mut ahead, entries, ties.clone(), next)
+            if effort >= MOST_EFFORT {
+                self.sort_by_comparing(records, &mut entries[ties], next, beat)?;
+            } else if let Some(depth) =
+                self.load_differing_words(&mut ahead, entries, ties.clone(), next, &mut effort)
             {
                 self.radix.sort(&mut entries[ties.clone()], scratch, beat)?;
-                self.unchecked.push((ties, depth));
+                self.unchecked.push(Unchecked { range: ties, depth, effort });
             }
         }
         Ok(())
@@ -72,6 +96,25 @@ impl<'a, W: Words> WordSorter<'a, W> {
         Some((start..start + len, self.words.after(word, depth)?))
     }
 
+    #[cold]
+    fn sort_by_comparing(
+        &self,
+        records: &[u8],
+        ties: &mut [Entry],
+        depth: Depth,
+        beat: Beat,
+    ) -> Result<()> {
+        let (mut comparisons, mut outcome) = (0usize, Ok(()));
+        ties.sort_unstable_by(|one, other| {
+            comparisons += 1;
+            if comparisons.is_multiple_of(COMPARISONS_PER_BEAT) && outcome.is_ok() {
+                outcome = beat();
+            }
+            self.words.compare_from(one.key(records), other.key(records), depth)
+        });
+        outcome
+    }
+
     /// Gives the ties the first words from `depth` on that are not all the same, and says where
     /// those are. `None` if the keys are equal.
     fn load_differing_words(
@@ -80,6 +123,7 @@ impl<'a, W: Words> WordSorter<'a, W> {
         entries: &mut [Entry],
         ties: Range<usize>,
         mut depth: Depth,
+        effort: &mut usize,
     ) -> Option<Depth> {
         let records = ahead.records;
         loop {
@@ -87,6 +131,7 @@ impl<'a, W: Words> WordSorter<'a, W> {
             // Skipping pays only if it saves a pass, so it needs a word's worth of bytes.
             let worth_skipping = |len: usize| if len < 8 { 0 } else { len };
             let string = self.words.string(entries[ties.start].key(records), depth);
+            *effort += 1 + string.len() / BYTES_PER_EFFORT;
             let mut shared = &string[..worth_skipping(string.len())];
             // Each record is touched once, but for those that came before `shared` last shrank.
             let mut stale = ties.start..ties.start;

@@ -14,6 +14,9 @@ use crate::error::Result;
 pub type Beat<'a> = &'a dyn Fn() -> Result<()>;
 
 pub trait Sorter: Send {
+    /// Makes entries that another order has worked on ready for `sort`.
+    fn take_over(&self, _records: &[u8], _entries: &mut [Entry]) {}
+
     fn sort(
         &mut self,
         records: &[u8],

@@ -1,46 +1,51 @@
 //! A record that does not fit the buffer streams to a file, and becomes a run of its own.
 
-use super::{Index, Spill};
+use super::{Index, Spill, Standing};
 use crate::error::Result;
+use crate::host::Contents;
 use crate::ifile::{SPILL_CODEC, SegmentWriter};
 use crate::profile::Profile;
-use crate::storage::OwnedFile;
+use crate::record;
+use crate::storage::{OpenFile, OwnedFile};
 use crate::stream::{Sink, Source};
 use crate::task::Task;
 
+/// A `Sink` for the record's key and then its value.
 pub struct LoneRecord {
     file: OwnedFile,
+    open: OpenFile,
     writer: SegmentWriter,
+    is_compressed: bool,
 }
 
 impl LoneRecord {
-    pub fn begin(task: &Task, expected_len: u64) -> Result<Self> {
-        let (file, open) = task.create_spill_file(expected_len)?;
-        let codec = task.settings.codec.as_ref().map(|_| SPILL_CODEC);
-        let mut writer = task.segment_writer(&open, 0, codec.as_ref())?;
+    pub fn begin(task: &Task, least_len: usize) -> Result<Self> {
+        // The length is not known yet, and Hadoop's collector asks for its buffer's.
+        let size = least_len.max(task.settings.pool_len) as u64;
+        let (file, open, is_compressed) = super::create(task, size)?;
+        let mut writer = task.segment_writer(&open, 0, is_compressed.then_some(&SPILL_CODEC))?;
         writer.begin()?;
-        Ok(Self { file, writer })
+        Ok(Self { file, open, writer, is_compressed })
     }
 
-    pub fn end(mut self, task: &Task, header: Vec<u8>, partition: usize) -> Result<Spill> {
-        let mut profile = Profile::default();
-        profile.add(
-            partition,
-            task.settings.partitions,
-            header.len() as u64 + self.writer.records_len(),
-        );
+    pub fn end(mut self, task: &Task, partition: usize, key_len: usize) -> Result<Spill> {
+        let len = self.writer.records_len();
+        let header = record::header(key_len, len as usize - key_len);
+        let mut profile = Profile::new(task.settings.partitions);
+        profile.add(partition, header.len() as u64 + len);
         let segment = self.writer.end()?;
         self.writer.finish()?;
+        self.open.close()?;
         task.stats.spilled_records.add(1);
         task.stats.spills.add(1);
         Ok(Spill {
             file: self.file,
             file_len: segment.end(),
             index: Index::Lone { partition, segment, header },
-            is_compressed: task.settings.codec.is_some(),
-            records: 1,
+            is_compressed: self.is_compressed,
+            contents: Contents { records: 1, longest_key: key_len },
             profile,
-            is_guessed: false,
+            standing: Standing::Sure,
         })
     }
 }

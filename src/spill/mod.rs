@@ -7,9 +7,10 @@ pub use lone::LoneRecord;
 pub use reader::OpenSpill;
 
 use crate::error::Result;
+use crate::host::Contents;
 use crate::ifile::{IndexRecord, SegmentReader, index};
 use crate::profile::Profile;
-use crate::storage::{OwnedFile, PRIVATE_MODE};
+use crate::storage::{OpenFile, OwnedFile, PRIVATE_MODE};
 use crate::task::Task;
 
 /// Less than this for each input would make a merge's reads too small.
@@ -21,16 +22,27 @@ pub struct Spill {
     index: Index,
     /// In `SPILL_CODEC`.
     is_compressed: bool,
-    pub records: u64,
+    pub contents: Contents,
     pub profile: Profile,
-    /// Sorted by a learned layout, and not proven.
-    pub is_guessed: bool,
+    pub standing: Standing,
+}
+
+/// How far the order of a spill's records can be trusted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    /// They are in the order in which the job's comparator, or its combiner, wants them.
+    Sure,
+    /// They are in the order of the current guess, which has not been proven on them.
+    Guessed,
+    /// They are in the order of a dropped guess, and must be sorted again.
+    Refuted,
 }
 
 enum Index {
     Cached(Vec<IndexRecord>),
     File(OwnedFile),
-    /// The file is one segment with the key and value of one record. Its header came too late.
+    /// The file is one segment with the key and value of one record. The record's header is kept
+    /// here, because its lengths were known only after its bytes had been written.
     Lone {
         partition: usize,
         segment: IndexRecord,
@@ -41,40 +53,36 @@ enum Index {
 /// An IFile that has been written whole.
 pub struct Written {
     pub index: Vec<IndexRecord>,
-    pub records: u64,
+    pub contents: Contents,
     pub profile: Profile,
 }
 
+impl Written {
+    pub fn file_len(&self) -> u64 {
+        self.index.last().map_or(0, IndexRecord::end)
+    }
+}
+
 impl Spill {
-    pub fn new(file: OwnedFile, written: Written, is_compressed: bool, is_guessed: bool) -> Self {
-        let Written { index, records, profile } = written;
-        let file_len = index.last().map_or(0, IndexRecord::end);
-        Self {
-            file,
-            file_len,
-            index: Index::Cached(index),
-            is_compressed,
-            records,
-            profile,
-            is_guessed,
-        }
-    }
-
-    pub fn cached_index_len(&self) -> usize {
-        match &self.index {
-            Index::Cached(records) => records.len() * index::RECORD_LEN,
-            _ => 0,
-        }
-    }
-
-    pub fn move_index_to_file(&mut self, task: &Task) -> Result<()> {
-        if let Index::Cached(records) = &self.index {
-            let path = self.file.path().with_added_extension("index");
-            let (owned, file) = OwnedFile::create(&task.storage, path, PRIVATE_MODE)?;
-            index::write(&file, records)?;
-            self.index = Index::File(owned);
-        }
-        Ok(())
+    pub fn new(
+        task: &Task,
+        file: OwnedFile,
+        written: Written,
+        is_compressed: bool,
+        standing: Standing,
+    ) -> Result<Self> {
+        let file_len = written.file_len();
+        let Written { index, contents, profile } = written;
+        let index = if task.may_cache_index(index.len() * index::RECORD_LEN) {
+            Index::Cached(index)
+        } else {
+            let path = file.path().with_added_extension("index");
+            let (owned, open) = OwnedFile::create(&task.storage, path, PRIVATE_MODE)?;
+            index::write(open, &index)?;
+            Index::File(owned)
+        };
+        task.stats.spilled_records.add(contents.records);
+        Ok(Self { file, file_len, index, is_compressed, contents, profile, standing })
     }
 
     /// The memory that each input of a merge needs at least, if these spills are among them.
@@ -82,4 +90,12 @@ impl Spill {
         let any_compressed = spills.iter().any(|spill| spill.is_compressed);
         LEAST_READ_SPACE + if any_compressed { SegmentReader::BLOCK_SPACE } else { 0 }
     }
+}
+
+/// Creates the file for a spill of `size` raw bytes, and says whether to compress it.
+pub fn create(task: &Task, size: u64) -> Result<(OwnedFile, OpenFile, bool)> {
+    let (owned, open) = task.create_spill_file(size)?;
+    let is_plain = task.stats.bytes_written.get() + size <= task.settings.plain_spill_len
+        && task.has_disk_to_spare(&open, size);
+    Ok((owned, open, !is_plain))
 }

@@ -15,6 +15,7 @@ type Hook = dyn Fn(&Disk, &str, &str) -> io::Result<usize> + Send + Sync;
 pub struct Disk {
     files: Arc<Mutex<BTreeMap<String, Contents>>>,
     hook: Arc<Hook>,
+    pub free_space: u64,
 }
 
 struct File {
@@ -31,7 +32,7 @@ impl Disk {
     pub fn with_hook(
         hook: impl Fn(&Disk, &str, &str) -> io::Result<usize> + Send + Sync + 'static,
     ) -> Self {
-        Self { files: Arc::default(), hook: Arc::new(hook) }
+        Self { files: Arc::default(), hook: Arc::new(hook), free_space: u64::MAX }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -79,6 +80,14 @@ impl Storage for Disk {
 }
 
 impl Handle for File {
+    fn close(self: Box<Self>) -> io::Result<()> {
+        (self.disk.hook)(&self.disk, "close", &self.name).map(drop)
+    }
+
+    fn free_space(&self) -> u64 {
+        self.disk.free_space
+    }
+
     fn read_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<usize> {
         let most = (self.disk.hook)(&self.disk, "read", &self.name)?;
         let contents = self.contents.lock().unwrap();

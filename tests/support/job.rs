@@ -1,22 +1,36 @@
 //! A job's comparator and combiner, in the plainest way.
 
 use std::cmp::Ordering;
+use std::collections::VecDeque;
+use std::sync::Arc;
 
-use spillway::comparator::{Call, Comparator, KeyWindow, Offered};
+use spillway::comparator::{Comparator, KeyWindow, Merger, Offer};
 use spillway::error::Result;
-use spillway::host::Combiner;
+use spillway::host::{Combiner, Contents};
+use spillway::learn::{Call, Tracer};
+use spillway::order::JobOrder;
 use spillway::stream::{Sink, Source};
 
 use super::{Record, frame, unframe};
 
-pub struct JobComparator<F> {
-    compare: F,
-    pub traces: Vec<Vec<Call>>,
+type Compare = Arc<dyn Fn(&[u8], &[u8]) -> Ordering + Send + Sync>;
+
+struct JobComparator {
+    compare: Compare,
 }
 
-impl<F: Fn(&[u8], &[u8]) -> Ordering> JobComparator<F> {
-    pub fn new(compare: F) -> Self {
-        Self { compare, traces: Vec::new() }
+/// An order that only the comparator knows.
+pub fn order_by(compare: impl Fn(&[u8], &[u8]) -> Ordering + Send + Sync + 'static) -> JobOrder {
+    let comparator = Arc::new(JobComparator { compare: Arc::new(compare) });
+    JobOrder { comparator, layout: None, tracer: None, deserialized: None }
+}
+
+/// Every key is read by these calls.
+pub struct Traced(pub Vec<Call>);
+
+impl Tracer for Traced {
+    fn traces(&self) -> Result<Vec<Vec<Call>>> {
+        Ok(vec![self.0.clone()])
     }
 }
 
@@ -28,7 +42,7 @@ fn keys(window: &KeyWindow) -> Vec<&[u8]> {
         .collect()
 }
 
-impl<F: Fn(&[u8], &[u8]) -> Ordering + Send + Sync> Comparator for JobComparator<F> {
+impl Comparator for JobComparator {
     /// By insertion, since the library's sorts may panic on a comparator that contradicts itself.
     fn sort(&self, window: &KeyWindow, order: &mut [u32]) -> Result<()> {
         let (keys, mut sorted) = (keys(window), Vec::<u32>::new());
@@ -41,22 +55,9 @@ impl<F: Fn(&[u8], &[u8]) -> Ordering + Send + Sync> Comparator for JobComparator
         Ok(())
     }
 
-    fn merge(&self, window: &KeyWindow, inputs: &[Offered], picks: &mut [u32]) -> Result<usize> {
-        let keys = keys(window);
-        let mut rest = &keys[..];
-        let mut heads: Vec<_> =
-            inputs.iter().map(|input| rest.split_off(..input.keys as usize).unwrap()).collect();
-        for (count, pick) in picks.iter_mut().enumerate() {
-            let live = (0..heads.len()).filter(|&input| !heads[input].is_empty());
-            let least =
-                live.min_by(|&one, &other| (self.compare)(heads[one][0], heads[other][0])).unwrap();
-            *pick = least as u32;
-            heads[least] = &heads[least][1..];
-            if heads[least].is_empty() && inputs[least].has_more == 1 {
-                return Ok(count + 1);
-            }
-        }
-        Ok(picks.len())
+    fn merger(&self, inputs: usize) -> Result<Box<dyn Merger>> {
+        let compare = Arc::clone(&self.compare);
+        Ok(Box::new(JobMerger { compare, inputs: vec![Default::default(); inputs] }))
     }
 
     fn compare_neighbours(&self, window: &KeyWindow, signs: &mut [i32]) -> Result<()> {
@@ -65,9 +66,41 @@ impl<F: Fn(&[u8], &[u8]) -> Ordering + Send + Sync> Comparator for JobComparator
         }
         Ok(())
     }
+}
 
-    fn traces(&self) -> Result<Vec<Vec<Call>>> {
-        Ok(self.traces.clone())
+struct JobMerger {
+    compare: Compare,
+    /// The keys of each, and whether it has more.
+    inputs: Vec<(VecDeque<Vec<u8>>, bool)>,
+}
+
+impl Merger for JobMerger {
+    fn pick(
+        &mut self,
+        restart: bool,
+        offers: &[Offer],
+        window: &KeyWindow,
+        picks: &mut [u32],
+    ) -> Result<usize> {
+        let mut keys = keys(window).into_iter().map(Vec::from);
+        for offer in offers {
+            let offered: VecDeque<_> = keys.by_ref().take(offer.keys as usize).collect();
+            let input = &mut self.inputs[offer.input as usize];
+            assert!(restart || input.0.is_empty() || input.0.front() == offered.front());
+            *input = (offered, offer.has_more == 1);
+        }
+        for (count, pick) in picks.iter_mut().enumerate() {
+            let heads = self.inputs.iter().enumerate();
+            let heads = heads.filter_map(|(input, (keys, _))| Some((input, keys.front()?)));
+            let (least, _) = heads.min_by(|one, other| (self.compare)(one.1, other.1)).unwrap();
+            *pick = least as u32;
+            let (keys, has_more) = &mut self.inputs[least];
+            keys.pop_front();
+            if keys.is_empty() && *has_more {
+                return Ok(count + 1);
+            }
+        }
+        Ok(picks.len())
     }
 }
 
@@ -79,7 +112,7 @@ impl<F: Fn(&mut Vec<Record>) + Send + Sync> Combiner for JobCombiner<F> {
         &self,
         input: &mut (dyn Source + Send),
         output: &mut (dyn Sink + Send),
-    ) -> Result<u64> {
+    ) -> Result<Contents> {
         let (mut bytes, mut piece) = (Vec::new(), [0; 1000]);
         while let count @ 1.. = input.read(&mut piece)? {
             bytes.extend_from_slice(&piece[..count]);
@@ -87,6 +120,7 @@ impl<F: Fn(&mut Vec<Record>) + Send + Sync> Combiner for JobCombiner<F> {
         let mut records = unframe(&bytes, 0);
         self.0(&mut records);
         records.iter().try_for_each(|record| output.write(&frame(&record.key, &record.value)))?;
-        Ok(records.len() as u64)
+        let longest_key = records.iter().map(|record| record.key.len()).max().unwrap_or(0);
+        Ok(Contents { records: records.len() as u64, longest_key })
     }
 }

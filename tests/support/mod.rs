@@ -4,18 +4,22 @@
 pub mod disk;
 pub mod job;
 
+use std::cmp::Ordering;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use disk::Disk;
-use job::JobComparator;
+use fastrand::Rng;
 use spillway::collector::{Collector, Summary};
 use spillway::error::Result;
 use spillway::host::{Host, Progress, Work};
 use spillway::key::Layout;
+use spillway::map_settings::{MapHost, MapSettings};
+use spillway::order::JobOrder;
 use spillway::record;
 use spillway::settings::Settings;
+use spillway::task::Task;
 
 pub const OUTPUT: &str = "file.out";
 pub const INDEX: &str = "file.out.index";
@@ -42,10 +46,6 @@ impl Host for Threads {
         Ok(format!("spill{number}.out").into())
     }
 
-    fn output_paths(&self, _size: u64) -> Result<[PathBuf; 2]> {
-        Ok([OUTPUT.into(), INDEX.into()])
-    }
-
     fn spawn(&self, work: Work<'static>) -> Result<()> {
         self.0.lock().unwrap().push(thread::spawn(work));
         Ok(())
@@ -59,7 +59,7 @@ impl Host for Threads {
         Ok(())
     }
 
-    fn interrupt_workers(&self) {}
+    fn stop_workers(&self) {}
 
     fn report(&self, _progress: Progress) -> Result<()> {
         Ok(())
@@ -70,33 +70,79 @@ impl Host for Threads {
     }
 }
 
-/// Keys in the order of their bytes.
-pub fn settings(partitions: usize, pool_len: usize) -> Settings {
-    Settings {
-        partitions,
-        pool_len,
-        spill_share: 0.8,
-        merge_factor: usize::MAX,
-        index_cache_len: 1 << 20,
-        parallel: true,
-        layout: Layout::named("bytes"),
-        comparator: Arc::new(JobComparator::new(<[u8]>::cmp)),
-        combiner: None,
-        codec: None,
-        plain_spill_len: 0,
-        cipher: None,
-        output_mode: 0o640,
-        write_limit: u64::MAX,
+struct Output;
+
+impl MapHost for Output {
+    fn output_paths(&self, _size: u64) -> Result<[PathBuf; 2]> {
+        Ok([OUTPUT.into(), INDEX.into()])
+    }
+
+    fn charge(&self, _bytes: u64) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub task: Settings,
+    pub map: MapSettings,
+}
+
+impl Job {
+    /// Keys in the order of their bytes.
+    pub fn new(partitions: usize, pool_len: usize) -> Self {
+        let task = Settings {
+            partitions,
+            pool_len,
+            merge_factor: usize::MAX,
+            index_cache_len: 1 << 20,
+            parallel: true,
+            plain_spill_len: u64::MAX,
+            disk_limit: u64::MAX,
+            cipher: None,
+        };
+        let map = MapSettings {
+            configured_len: pool_len as u64,
+            spill_share: 0.8,
+            min_spills: 3,
+            spill_limit: None,
+            write_limit: None,
+            order: JobOrder { layout: Layout::named("bytes"), ..job::order_by(<[u8]>::cmp) },
+            combiner: None,
+            codec: None,
+            output_mode: 0o640,
+            host: Arc::new(Output),
+        };
+        Self { task, map }
+    }
+
+    pub fn random(random: &mut Rng) -> Self {
+        let partitions = [1, 2, 7, 600][random.usize(..4)];
+        let mut job = Self::new(partitions, [256 << 10, 1 << 20, 32 << 20][random.usize(..3)]);
+        job.task.merge_factor = [2, 3, usize::MAX][random.usize(..3)];
+        job.task.index_cache_len = [0, 1 << 20][random.usize(..2)];
+        job.task.parallel = random.u8(..4) > 0;
+        job.map.spill_share = [0.05, 0.5, 0.8, 1.0][random.usize(..4)];
+        job.map.configured_len *= [1, 1, 5][random.usize(..3)];
+        job.map.min_spills = [1, 3, 1000][random.usize(..3)];
+        job
+    }
+
+    pub fn collector(self, threads: &Arc<Threads>, disk: &Disk) -> Result<Collector> {
+        let task = Task::new(self.task, Arc::clone(threads) as _, Arc::new(disk.clone()))?;
+        Ok(Collector::new(Arc::new(task), self.map))
     }
 }
 
 /// Feeds the records as the Java side does, and returns when every thread has ended.
-pub fn run(settings: Settings, disk: &Disk, records: &[Record]) -> Result<Summary> {
+pub fn run(job: Job, disk: &Disk, records: &[Record]) -> Result<Summary> {
     let threads = Arc::new(Threads::default());
-    let collector = Collector::new(settings, Arc::clone(&threads) as _, Arc::new(disk.clone()))?;
-    let result = feed(&collector, records).and_then(|()| collector.finish(true));
-    if let Err(first) = &result {
-        assert_eq!(collector.finish(true).err().unwrap().to_string(), first.to_string());
+    let collector = job.collector(&threads, disk)?;
+    let result = feed(&collector, records).and_then(|()| collector.finish());
+    let again = collector.finish().err().unwrap().to_string();
+    match &result {
+        Ok(_) => assert_eq!(again, "the map output has already been flushed"),
+        Err(first) => assert_eq!(again, first.to_string()),
     }
     drop(collector);
     threads.join_all();
@@ -158,4 +204,36 @@ pub fn read_output(disk: &Disk) -> Vec<Record> {
     }
     assert_eq!(position, data.len() as u64);
     records
+}
+
+/// Returns the summary's name for the order, and what was written.
+pub fn sorted_by_collector(job: Job, records: &[Record]) -> (String, Vec<Record>) {
+    let disk = Disk::sound();
+    (run(job, &disk, records).unwrap().order, read_output(&disk))
+}
+
+pub fn assert_same_records(mut actual: Vec<Record>, mut expected: Vec<Record>) {
+    actual.sort();
+    expected.sort();
+    assert!(actual == expected, "records were lost or changed");
+}
+
+pub fn assert_sorts(
+    job: Job,
+    records: Vec<Record>,
+    compare: impl Fn(&[u8], &[u8]) -> Ordering,
+) -> String {
+    let (order, output) = sorted_by_collector(job, &records);
+    assert!(output.is_sorted_by(|one, next| {
+        one.partition.cmp(&next.partition).then(compare(&one.key, &next.key)).is_le()
+    }));
+    assert_same_records(output, records);
+    order
+}
+
+pub fn for_seeds(count: u64, property: impl Fn(&mut Rng)) {
+    for seed in 0..count {
+        println!("seed {seed}");
+        property(&mut Rng::with_seed(seed));
+    }
 }

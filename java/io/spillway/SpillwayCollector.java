@@ -5,7 +5,7 @@ import io.spillway.plan.Fallback;
 import io.spillway.plan.JobPlan;
 import io.spillway.plan.Options;
 import io.spillway.plan.SortSettings;
-import io.spillway.task.NativeCollector;
+import io.spillway.task.OffHeapCollector;
 import io.spillway.task.SpillwayCounter;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;
@@ -27,6 +27,11 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
 
   private MapOutputCollector<K, V> chosen;
 
+  /** Null unless there is a fallback that has not been counted yet. */
+  private SpillwayCounter fallback;
+
+  private Context fallbackContext;
+
   /** Creates a collector, as Hadoop does before it calls {@link #init}. */
   public SpillwayCollector() {}
 
@@ -41,7 +46,7 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
       try {
         LibraryLoader.load(options.libraryPath);
         MapOutputCollector<K, V> collector =
-            new NativeCollector<>(new JobPlan<K, V>(job, options, sort), options);
+            new OffHeapCollector<>(new JobPlan<K, V>(job, options, sort), options);
         collector.init(context);
         chosen = collector;
         return;
@@ -50,12 +55,13 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
         counter = SpillwayCounter.FALLBACK_UNLOADABLE;
       }
     }
-    long sortMb = Fallback.sortMb(sort.sortMb, Runtime.getRuntime().maxMemory() >> 20);
+    long sortMb = Fallback.sortMb(sort, Runtime.getRuntime().maxMemory() >> 20);
     LOG.warn(
         "Spillway is using Hadoop's collector, with a {} MB buffer on the heap: {}",
         sortMb,
         reason);
-    counter.add(context.getReporter(), 1);
+    fallback = counter;
+    fallbackContext = context;
     chosen = hadoopsCollector(context, sortMb);
   }
 
@@ -67,6 +73,10 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public void flush() throws IOException, InterruptedException, ClassNotFoundException {
     chosen.flush();
+    if (fallback != null && SpillwayCounter.haveRoomIn(fallbackContext.getMapTask())) {
+      fallback.add(fallbackContext.getReporter(), 1);
+    }
+    fallback = null;
   }
 
   @Override

@@ -36,7 +36,8 @@ public final class LibraryLoader {
       } catch (RuntimeException denied) {
         throw unsatisfied("the JVM refused the library: " + denied, denied);
       }
-      loadedVersion = Natives.version();
+      Natives.linkCleanup();
+      loadedVersion = String.valueOf(Natives.start());
     }
     if (!loadedVersion.equals(Version.NUMBER)) {
       throw new UnsatisfiedLinkError(

@@ -1,48 +1,44 @@
 package io.spillway.bridge;
 
-import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The library's entry points. Handles are raw pointers, so they never leave this package. */
+/**
+ * The library's entry points for either side of a task. The library never throws: a method says
+ * that it failed by returning false, null or -1.
+ */
 final class Natives {
   private static final Logger LOG = LoggerFactory.getLogger("io.spillway.native");
 
   private Natives() {}
 
-  static native String version();
+  /** Called once. Returns the library's version. */
+  static native String start();
 
-  static native long create(NativeSettings settings, Upcalls upcalls) throws IOException;
+  static native boolean isHealthy(long handle);
 
-  static native void append(long collector, byte[] records, int length, int[] partitions, int count)
-      throws IOException;
+  static native String failureMessage(long handle);
 
-  static native void appendPiece(
-      long collector, byte[] bytes, int offset, int length, long leastTotal) throws IOException;
+  static native Throwable failureCause(long handle);
 
-  static native void endPieces(long collector, int partition, int keyLength, int valueLength)
-      throws IOException;
+  static native void close(long handle);
 
-  static native void dropPieces(long collector) throws IOException;
+  static native boolean isFreed(long handle);
 
-  static native String finish(long collector, boolean combineAtMerge, long[] figures)
-      throws IOException;
+  static native void forget(long handle);
 
-  static native void check(long collector) throws IOException;
+  static native void work(long handle);
 
-  static native void cancel(long collector);
+  static native int pull(long source, byte[] bytes, int offset, int length);
 
-  static native void destroy(long collector);
+  static native boolean push(long sink, byte[] bytes, int length);
 
-  static native void consumeWork(long work, boolean run);
-
-  static native int pull(long input, byte[] bytes, int offset, int length) throws IOException;
-
-  static native void push(long output, byte[] bytes, int length) throws IOException;
-
-  /** Called by the library. */
-  static void fail(String message, Throwable cause) throws IOException {
-    throw new IOException("Spillway: " + message + (cause == null ? "" : ": " + cause), cause);
+  /** The JVM links a native method at its first call, which takes heap. Closing must take none. */
+  static void linkCleanup() {
+    close(0);
+    if (isFreed(0)) {
+      forget(0);
+    }
   }
 
   /** Called by the library. */

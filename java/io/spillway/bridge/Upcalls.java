@@ -4,13 +4,54 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
- * What the library calls, from any of its threads. The traits in {@code src/host.rs} and {@code
- * src/comparator.rs} give the meaning.
+ * What the library calls, from any of its threads. Its traits of the same names give the meaning.
  *
  * <p>Each {@link ByteBuffer} is a view of native memory and must not be used after the call. Only
- * the last one of {@code sort}, {@code merge} and {@code compareNeighbours} may be written to.
+ * the last one of {@code sort}, {@code pick} and {@code compareNeighbours} may be written to.
  */
-public abstract class Upcalls {
+public final class Upcalls {
+  private Upcalls() {}
+
+  /** What either side needs of the task around it. */
+  public interface Host {
+    String spillPath(int number, long size) throws IOException;
+
+    /** Starts a thread that calls {@link NativeHandle#work}. */
+    void startWorker();
+
+    void interruptWorkers();
+
+    void report(long bytesRead, long bytesWritten, float outputDone) throws IOException;
+
+    /** Throws if this thread was interrupted, or a worker could not begin. */
+    void checkAlive() throws IOException;
+  }
+
+  /** What the map side needs besides. */
+  public interface MapHost {
+    String outputPath(long size) throws IOException;
+
+    String indexPath(String outputPath);
+
+    void charge(long bytes) throws IOException;
+  }
+
+  /** The job's comparator, on many keys at a time. */
+  public interface Comparator {
+    void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer order) throws IOException;
+
+    Merger merger(int inputs);
+
+    void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs) throws IOException;
+  }
+
+  /** One merge by the job's comparator. */
+  public interface Merger {
+    /** {@code offers} has three numbers for each: the input, its keys, and 1 if it has more. */
+    int pick(boolean restart, ByteBuffer offers, ByteBuffer keys, ByteBuffer ends, ByteBuffer picks)
+        throws IOException;
+  }
+
   /** The calls of a trace. The library knows them by their ordinals. */
   public enum Call {
     END_OF_KEY,
@@ -21,63 +62,46 @@ public abstract class Upcalls {
     LONG,
     FLOAT,
     DOUBLE,
-    UTF,
     BYTES
   }
 
-  private volatile NativeSorter sorter;
-
-  protected abstract String spillPath(int number, long size) throws IOException;
-
-  protected abstract String outputPath(long size) throws IOException;
-
-  protected abstract String indexPath(String outputPath);
-
-  /** Unless this throws, {@code work} must be run or discarded. */
-  protected abstract void start(NativeWork work);
-
-  protected abstract void interruptWorkers();
-
-  protected abstract void report(long bytesRead, long bytesWritten, float outputDone)
-      throws IOException;
-
-  protected abstract void checkInterrupt() throws IOException;
-
-  protected abstract void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer order)
-      throws IOException;
-
-  protected abstract int merge(
-      ByteBuffer keys, ByteBuffer ends, ByteBuffer inputs, ByteBuffer picks) throws IOException;
-
-  protected abstract void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs)
-      throws IOException;
-
-  /** Pairs of a {@link Call} and its value or length. */
-  protected abstract int[] traces();
-
-  /** Returns the number of records written. */
-  protected abstract long combine(CombinerChannel channel)
-      throws IOException, InterruptedException, ClassNotFoundException;
-
-  /** Returns the bytes that are ready. {@code first} and {@code last} mark a segment's ends. */
-  protected abstract byte[] compress(ByteBuffer raw, boolean first, boolean last)
-      throws IOException;
-
-  final void attach(NativeSorter owner) {
-    sorter = owner;
+  /** How the job reads its keys. */
+  public interface Tracer {
+    /** Pairs of a {@link Call} and its value or length. */
+    int[] traces();
   }
 
-  final void execute(long work) {
-    start(new NativeWork(work, sorter));
-  }
+  /** The job's combiner. */
+  public abstract static class Combiner {
+    /** Returns the number of records written, and a length that none of their keys exceeds. */
+    protected abstract long[] combine(Channel channel)
+        throws IOException, InterruptedException, ClassNotFoundException;
 
-  final long combine(long input, long output)
-      throws IOException, InterruptedException, ClassNotFoundException {
-    CombinerChannel channel = new CombinerChannel(input, output);
-    try {
-      return combine(channel);
-    } finally {
-      channel.revoke();
+    final long[] combine(long source, long sink)
+        throws IOException, InterruptedException, ClassNotFoundException {
+      Channel channel = new Channel(source, sink);
+      try {
+        return combine(channel);
+      } finally {
+        // No call, since with the stack exhausted that could fail and leave the addresses in use.
+        synchronized (channel.sourceLock) {
+          channel.source = 0;
+        }
+        synchronized (channel.sinkLock) {
+          channel.sink = 0;
+        }
+      }
     }
+  }
+
+  /** A codec that only the job has. */
+  public interface Codec {
+    Compressor compressor() throws IOException;
+  }
+
+  /** Compresses one segment. */
+  public interface Compressor {
+    /** Returns the bytes that are ready. */
+    byte[] compress(ByteBuffer raw, boolean last) throws IOException;
   }
 }

@@ -89,7 +89,11 @@ public final class CodecPlan {
       return new CodecPlan("", 0, null);
     }
     CodecPool.returnCompressor(compressor);
-    return new CodecPlan("java", 0, codec);
+    return new CodecPlan("", 0, codec);
+  }
+
+  boolean isPresent() {
+    return javaCodec != null || !name.isEmpty();
   }
 
   @Override

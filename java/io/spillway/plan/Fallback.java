@@ -28,8 +28,11 @@ public final class Fallback {
     if (sort.foreignSorter() != null) {
       return permit(options, sort.foreignSorter(), null);
     }
-    if (options.mayFallBack && attempt % ATTEMPTS_PER_MASTER >= NATIVE_ATTEMPTS) {
-      return "this task has been attempted twice already";
+    // Preemption, speculation and lost nodes raise the number too, and Hadoop's collector may not
+    // fit a heap that was shrunk for ours. So from here on the two take turns.
+    int tried = attempt % ATTEMPTS_PER_MASTER;
+    if (options.mayFallBack && tried >= NATIVE_ATTEMPTS && tried % 2 == 0) {
+      return "this task has been attempted " + tried + " times already";
     }
     return null;
   }
@@ -43,16 +46,18 @@ public final class Fallback {
     return reason;
   }
 
-  /** The buffer that Hadoop's collector gets. */
-  public static long sortMb(long configuredMb, long heapMb) {
-    return Math.max(
-        1, Math.min(Math.min(configuredMb, HADOOPS_MOST_SORT_MB), heapMb / HEAP_SHARE_DIVISOR));
+  /** The buffer that Hadoop's collector gets. A combiner's schedule depends on its size. */
+  public static long sortMb(SortSettings sort, long heapMb) {
+    long configuredMb = Math.min(sort.sortMb, HADOOPS_MOST_SORT_MB);
+    return sort.countsSpills
+        ? configuredMb
+        : Math.max(1, Math.min(configuredMb, heapMb / HEAP_SHARE_DIVISOR));
   }
 
   /** The least heap that leaves {@code mapperMb} to the mapper even after a fallback. */
-  public static long heapMbFor(long mapperMb, long configuredMb) {
+  public static long heapMbFor(long mapperMb, SortSettings sort) {
     long withShare =
         (mapperMb * HEAP_SHARE_DIVISOR + HEAP_SHARE_DIVISOR - 2) / (HEAP_SHARE_DIVISOR - 1);
-    return mapperMb + sortMb(configuredMb, withShare);
+    return mapperMb + sortMb(sort, withShare);
   }
 }

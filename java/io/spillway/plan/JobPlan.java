@@ -2,8 +2,10 @@ package io.spillway.plan;
 
 import io.spillway.bridge.NativeSettings;
 import java.io.IOException;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.io.serializer.Serialization;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.io.serializer.WritableSerialization;
@@ -14,6 +16,8 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /** The path that a job's records take through the library. */
 public final class JobPlan<K, V> {
+  public static final String WRITE_LIMIT = "mapreduce.task.local-fs.write-limit.bytes";
+
   private static final int SHUFFLE_MODE = 0640;
 
   /**
@@ -37,6 +41,9 @@ public final class JobPlan<K, V> {
   /** Whether to look for a native form of the comparator's order. */
   public final boolean learnsOrder;
 
+  /** Whether the comparator would deserialize both keys for each comparison. */
+  public final boolean comparesObjects;
+
   private final String layout;
 
   /** The class of the keys or of the values, and how it is serialized. */
@@ -51,6 +58,10 @@ public final class JobPlan<K, V> {
       if (serialization == null) {
         throw new IOException("No serialization in io.serializations accepts " + type.getName());
       }
+    }
+
+    public Deserializer<T> newDeserializer() {
+      return serialization.getDeserializer(type);
     }
 
     public boolean isPlainWritable() {
@@ -68,6 +79,7 @@ public final class JobPlan<K, V> {
     value = new RecordPart<>(job.getMapOutputValueClass(), serializations);
     layout = key.isPlainWritable() ? KeyOrders.layoutOf(key.type, comparator) : "";
     learnsOrder = options.mayLearnOrder && layout.isEmpty() && key.isPlainWritable();
+    comparesObjects = layout.isEmpty() && KeyOrders.comparesObjects(key, comparator);
     codec = CodecPlan.of(job);
     boolean isEncrypted = job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false);
     cipherSuite =
@@ -82,30 +94,35 @@ public final class JobPlan<K, V> {
   }
 
   /** Must run as the task's user, whose credentials hold the key for encryption. */
-  public NativeSettings nativeSettings(long bufferMb, boolean hasCombiner) throws IOException {
-    NativeSettings settings = new NativeSettings();
-    settings.partitions = job.getNumReduceTasks();
-    settings.poolBytes = bufferMb << 20;
+  public NativeSettings.ForMap mapSettings(long bufferMb) throws IOException {
+    NativeSettings.ForMap settings = new NativeSettings.ForMap();
+    fill(settings, job.getNumReduceTasks(), bufferMb);
+    settings.configuredBytes = (long) sort.sortMb << 20;
     settings.spillShare = sort.spillShare;
+    settings.minSpills = Math.max(0, sort.minSpillsForCombine);
+    settings.spillLimit = sort.spillLimit;
+    settings.writeLimitBytes = job.getLong(WRITE_LIMIT, -1);
+    // Hadoop creates the files by the file system's settings, and opens them up by the job's.
+    boolean hidesFromShuffle = (FsPermission.getUMask(job).toShort() & SHUFFLE_MODE) != 0;
+    int umask = FsPermission.getUMask(FileSystem.getLocal(job).getRaw().getConf()).toShort();
+    settings.outputMode = hidesFromShuffle ? SHUFFLE_MODE : 0666 & ~umask;
+    return settings;
+  }
+
+  private void fill(NativeSettings settings, int partitions, long bufferMb) throws IOException {
+    settings.partitions = partitions;
+    settings.poolBytes = bufferMb << 20;
     settings.mergeFactor = sort.mergeFactor;
     settings.indexCacheBytes = sort.indexCacheBytes;
-    settings.parallel = Runtime.getRuntime().availableProcessors() > 1;
+    settings.processors = Runtime.getRuntime().availableProcessors();
     settings.layout = layout;
-    settings.hasCombiner = hasCombiner;
     settings.codec = codec.name;
     settings.codecParameter = codec.parameter;
-
-    long writeLimit = job.getLong("mapreduce.task.local-fs.write-limit.bytes", -1);
-    settings.writeLimitBytes = writeLimit < 0 ? Long.MAX_VALUE : writeLimit;
-    boolean isDiskLimited =
-        writeLimit >= 0 || job.getLong("mapreduce.job.local-fs.single-disk-limit.bytes", -1) >= 0;
+    settings.diskLimitBytes = job.getLong("mapreduce.job.local-fs.single-disk-limit.bytes", -1);
     settings.plainSpillBytes =
-        isDiskLimited
-            ? 0
-            : Math.min(MOST_PLAIN_SPILL_BYTES, MOST_PLAIN_BUFFERFULS * ((long) sort.sortMb << 20));
-
-    int umask = FsPermission.getUMask(job).toShort();
-    settings.outputMode = (umask & SHUFFLE_MODE) == 0 ? 0666 : SHUFFLE_MODE;
+        codec.isPresent()
+            ? Math.min(MOST_PLAIN_SPILL_BYTES, MOST_PLAIN_BUFFERFULS * ((long) sort.sortMb << 20))
+            : Long.MAX_VALUE;
 
     settings.cipherSuite = cipherSuite;
     if (!cipherSuite.isEmpty()) {
@@ -116,6 +133,5 @@ public final class JobPlan<K, V> {
             "Intermediate data is to be encrypted, but the task has no key for it");
       }
     }
-    return settings;
   }
 }

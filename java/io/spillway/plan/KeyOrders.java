@@ -3,6 +3,7 @@ package io.spillway.plan;
 import java.nio.ByteBuffer;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.WritableComparator;
+import org.apache.hadoop.io.serializer.JavaSerializationComparator;
 
 /**
  * The keys whose order is known natively. Key class and comparator class must both match exactly:
@@ -43,6 +44,21 @@ final class KeyOrders {
       }
     }
     return "";
+  }
+
+  /** Whether the comparator deserializes both keys, and then compares the objects. */
+  static boolean comparesObjects(JobPlan.RecordPart<?> key, RawComparator<?> comparator) {
+    if (!key.isPlainWritable()) {
+      return JavaSerializationComparator.class.equals(comparator.getClass());
+    }
+    try {
+      Class<?>[] raw = {byte[].class, int.class, int.class, byte[].class, int.class, int.class};
+      return comparator.getClass().getMethod("compare", raw).getDeclaringClass()
+              == WritableComparator.class
+          && ((WritableComparator) comparator).getKeyClass() == key.type;
+    } catch (NoSuchMethodException | LinkageError unknown) {
+      return false;
+    }
   }
 
   private static boolean matches(RawComparator<?> comparator, Class<?> keyClass, String nested) {

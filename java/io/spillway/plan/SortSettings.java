@@ -27,6 +27,9 @@ public final class SortSettings {
   /** -1 for none. */
   public final int spillLimit;
 
+  /** Whether the job has a combiner or a spill limit, whose effect depends on the buffer's size. */
+  public final boolean countsSpills;
+
   private final Class<? extends IndexedSorter> sortClass;
 
   public SortSettings(Configuration job) throws IOException {
@@ -48,6 +51,10 @@ public final class SortSettings {
     sortClass = job.getClass(SORT_CLASS, QuickSort.class, IndexedSorter.class);
     minSpillsForCombine = job.getInt(MRJobConfig.MAP_COMBINE_MIN_SPILLS, 3);
     mergeFactor = mergeFactor(job);
+    countsSpills =
+        spillLimit >= 0
+            || job.get("mapred.combiner.class") != null
+            || job.get(MRJobConfig.COMBINE_CLASS_ATTR) != null;
   }
 
   /** Names a sorter that is not Hadoop's own and so may do anything, or returns null. */

@@ -1,6 +1,7 @@
 package io.spillway.task;
 
-import io.spillway.bridge.CombinerChannel;
+import io.spillway.bridge.Channel;
+import io.spillway.bridge.Upcalls;
 import io.spillway.plan.JobPlan;
 import java.io.IOException;
 import org.apache.hadoop.mapred.Counters;
@@ -10,7 +11,7 @@ import org.apache.hadoop.mapred.Task.CombinerRunner;
 import org.apache.hadoop.mapreduce.TaskCounter;
 
 /** Runs the job's combiner over one partition at a time, through Hadoop's own runner. */
-final class CombinerAdapter<K, V> {
+final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Lifeline.Steps {
   private final CombinerRunner<K, V> runner;
   private final Tally consumed;
   private final JobCodeTurn turn;
@@ -58,8 +59,8 @@ final class CombinerAdapter<K, V> {
     outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
   }
 
-  /** Returns the number of records written. */
-  long combine(CombinerChannel channel)
+  @Override
+  protected long[] combine(Channel channel)
       throws IOException, InterruptedException, ClassNotFoundException {
     turn.take();
     try {
@@ -72,14 +73,15 @@ final class CombinerAdapter<K, V> {
       long written = output.records() - writtenBefore;
       inputRecords.increment(consumed.count - consumedBefore);
       outputRecords.increment(written);
-      return written;
+      return new long[] {written, output.longestKey()};
     } finally {
       input.close();
       turn.give();
     }
   }
 
-  long steps() {
+  @Override
+  public long steps() {
     return consumed.count + output.records();
   }
 }

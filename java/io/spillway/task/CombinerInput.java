@@ -1,6 +1,6 @@
 package io.spillway.task;
 
-import io.spillway.bridge.CombinerChannel;
+import io.spillway.bridge.Channel;
 import java.io.IOException;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.WritableComparator;
@@ -16,7 +16,7 @@ final class CombinerInput implements RawKeyValueIterator {
   private final byte[] usual = new byte[64 << 10];
   private final DataInputBuffer key = new KeyInput();
   private final DataInputBuffer value = new KeyInput();
-  private CombinerChannel channel;
+  private Channel channel;
   private byte[] bytes = usual;
   private int filled;
   private boolean isDrained;
@@ -28,7 +28,7 @@ final class CombinerInput implements RawKeyValueIterator {
     this.turn = turn;
   }
 
-  void begin(CombinerChannel from) {
+  void begin(Channel from) {
     channel = from;
     filled = 0;
     recordEnd = 0;

@@ -1,6 +1,6 @@
 package io.spillway.task;
 
-import io.spillway.bridge.CombinerChannel;
+import io.spillway.bridge.Channel;
 import io.spillway.plan.JobPlan;
 import java.io.IOException;
 import java.util.Arrays;
@@ -17,8 +17,9 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
   private final byte[] usual = bytes;
   private final Class<K> keyClass;
   private final Class<V> valueClass;
-  private CombinerChannel channel;
+  private Channel channel;
   private long records;
+  private int longestKey;
 
   CombinerOutput(JobPlan<K, V> plan) throws IOException {
     super(plan, BATCH_BYTES);
@@ -26,9 +27,9 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
     valueClass = plan.value.type;
   }
 
-  synchronized void begin(CombinerChannel to) {
+  synchronized void begin(Channel to) {
     channel = to;
-    position = recordStart = 0;
+    position = recordStart = longestKey = 0;
   }
 
   @Override
@@ -44,6 +45,7 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
     }
     stage(key, value);
     records++;
+    longestKey = Math.max(longestKey, keyLength);
     if (bytes != usual) {
       shipFinished();
       use(usual);
@@ -53,6 +55,10 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
   synchronized void end() throws IOException {
     shipFinished();
     channel = null;
+  }
+
+  int longestKey() {
+    return longestKey;
   }
 
   long records() {

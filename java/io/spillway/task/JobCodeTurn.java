@@ -7,8 +7,11 @@ import java.util.concurrent.Semaphore;
  * Lets one thread at a time run the job's comparator and combiner. Registered comparators are
  * singletons with scratch state, and the combiner shares them.
  */
-final class JobCodeTurn {
+final class JobCodeTurn implements Lifeline.Steps {
   private final Semaphore turn = new Semaphore(1);
+
+  /** Changes while whoever has the turn gets anywhere. */
+  long steps;
 
   /** A combiner may read its input from any thread, and reading may need the comparator. */
   private volatile Thread deputy;
@@ -22,6 +25,16 @@ final class JobCodeTurn {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("the task was interrupted");
     }
+  }
+
+  @Override
+  public long steps() {
+    return steps;
+  }
+
+  /** Says whether it was free. */
+  boolean tryTake() {
+    return turn.tryAcquire();
   }
 
   void give() {

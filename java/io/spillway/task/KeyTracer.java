@@ -1,138 +1,171 @@
 package io.spillway.task;
 
+import io.spillway.bridge.Upcalls;
 import io.spillway.bridge.Upcalls.Call;
-import java.io.DataOutput;
-import java.io.IOException;
+import io.spillway.plan.JobPlan;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.util.Arrays;
-import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.slf4j.LoggerFactory;
 
-/**
- * Notes the calls that the first keys make as they are serialized, which show their fields. It
- * passes every call on, so no key is written a second time for its sake.
- */
-final class KeyTracer implements DataOutput {
-  private static final int KEYS = 64;
-  private static final int MOST_CALLS_PER_KEY = 128;
+/** Has a few real keys read, and notes the calls that their class makes, which show its fields. */
+final class KeyTracer implements Upcalls.Tracer {
+  static final int KEYS = 16;
 
+  private static final int LONGEST_KEY = 1024;
+  private static final int MOST_CALLS_PER_KEY = 64;
+
+  private final JobCodeTurn turn;
+  private final Input input = new Input();
+  private final KeyReader reader;
   private final int[] calls = new int[2 * KEYS * (MOST_CALLS_PER_KEY + 1)];
   private int length;
   private int keys;
   private int callsLeft;
-  private DataOutput out;
   private volatile int[] published = new int[0];
 
-  /** The key threw, perhaps because it wants a real stream. It deserves another try on one. */
-  static final class Refused extends IOException {
-    private static final long serialVersionUID = 1;
-
-    Refused(Exception cause) {
-      super(cause);
-    }
-  }
-
-  void trace(Writable key, DataOutput stream) throws Refused {
-    out = stream;
-    callsLeft = hasEnough() ? 0 : MOST_CALLS_PER_KEY;
-    try {
-      key.write(this);
-    } catch (IOException | RuntimeException failure) {
-      throw new Refused(failure);
-    }
-    if (!hasEnough()) {
-      callsLeft = 1;
-      note(Call.END_OF_KEY, 0);
-      if (++keys == KEYS) {
-        published = Arrays.copyOf(calls, length);
-      }
-    }
+  KeyTracer(JobPlan<?, ?> plan, JobCodeTurn turn) {
+    this.turn = turn;
+    reader = new KeyReader(plan, input);
   }
 
   boolean hasEnough() {
     return keys == KEYS;
   }
 
-  /** Empty until there are enough. */
-  int[] traces() {
+  /** No serializer may be running, since a key's two methods may share state. */
+  void trace(byte[] bytes, int start, int keyLength) {
+    if (keyLength > LONGEST_KEY || !turn.tryTake()) {
+      return;
+    }
+    try {
+      callsLeft = MOST_CALLS_PER_KEY;
+      reader.read(Arrays.copyOfRange(bytes, start, start + keyLength), 0, keyLength);
+      callsLeft = 1;
+      note(Call.END_OF_KEY, 0);
+      published = Arrays.copyOf(calls, length);
+      keys++;
+    } catch (Throwable failure) {
+      keys = KEYS;
+      LoggerFactory.getLogger(KeyTracer.class).debug("Cannot trace a key", failure);
+    } finally {
+      turn.give();
+    }
+  }
+
+  @Override
+  public int[] traces() {
     return published;
   }
 
   @SuppressWarnings("EnumOrdinal") // The ordinals are the protocol.
-  private DataOutput note(Call call, int value) {
+  private void note(Call call, int value) {
     if (callsLeft > 0) {
       callsLeft--;
       calls[length++] = call.ordinal();
       calls[length++] = value;
     }
-    return out;
   }
 
-  @Override
-  public void write(int value) throws IOException {
-    note(Call.BYTE, value).write(value);
+  /** Keys may cast their input to this class, so it cannot be a wrapper. */
+  private final class Input extends DataInputBuffer {
+    private Bytes bytes;
+
+    @Override
+    public void reset(byte[] key, int start, int keyLength) {
+      in = bytes = new Bytes(key);
+    }
+
+    @Override
+    public byte[] getData() {
+      return bytes.key;
+    }
+
+    @Override
+    public int getPosition() {
+      return bytes.key.length - bytes.available();
+    }
+
+    @Override
+    public int getLength() {
+      return bytes.key.length;
+    }
   }
 
-  @Override
-  public void write(byte[] bytes) throws IOException {
-    note(Call.BYTES, bytes.length).write(bytes);
+  /** The methods of {@link DataInputStream} are final, so only the stack tells which one reads. */
+  private final class Bytes extends ByteArrayInputStream {
+    final byte[] key;
+
+    /** Where the last call that was noted ends. */
+    private int noted;
+
+    Bytes(byte[] key) {
+      super(key);
+      this.key = key;
+    }
+
+    @Override
+    public synchronized int read() {
+      noteRead(Call.BYTE, 1);
+      return super.read();
+    }
+
+    @Override
+    public synchronized int read(byte[] into, int offset, int wanted) {
+      noteRead(Call.BYTES, wanted);
+      return super.read(into, offset, wanted);
+    }
+
+    @Override
+    public synchronized long skip(long wanted) {
+      noteRead(Call.BYTES, (int) Math.min(wanted, available()));
+      return super.skip(wanted);
+    }
+
+    private void noteRead(Call plain, int wanted) {
+      if (pos < noted || wanted <= 0 || callsLeft == 0) {
+        return;
+      }
+      Call call = plain;
+      StackTraceElement[] stack = new Throwable().getStackTrace();
+      for (int i = 2; stack[i].getClassName().startsWith("java.io."); i++) {
+        call = callOf(stack[i].getMethodName(), call);
+      }
+      noted = Math.min(count, pos + widthOf(call, wanted));
+      int value = 0;
+      for (int at = pos; at < noted; at++) {
+        value = (value << 8) | (key[at] & 0xFF);
+      }
+      note(call, call == Call.BYTES ? noted - pos : value);
+    }
   }
 
-  @Override
-  public void write(byte[] bytes, int offset, int count) throws IOException {
-    note(Call.BYTES, count).write(bytes, offset, count);
+  private static Call callOf(String method, Call otherwise) {
+    switch (method) {
+      case "readBoolean":
+        return Call.BOOLEAN;
+      case "readShort":
+      case "readUnsignedShort":
+      case "readChar":
+        return Call.SHORT;
+      case "readInt":
+        return Call.INT;
+      case "readLong":
+        return Call.LONG;
+      case "readFloat":
+        return Call.FLOAT;
+      case "readDouble":
+        return Call.DOUBLE;
+      default:
+        return otherwise;
+    }
   }
 
-  @Override
-  public void writeBoolean(boolean value) throws IOException {
-    note(Call.BOOLEAN, 0).writeBoolean(value);
-  }
-
-  @Override
-  public void writeByte(int value) throws IOException {
-    note(Call.BYTE, value).writeByte(value);
-  }
-
-  @Override
-  public void writeShort(int value) throws IOException {
-    note(Call.SHORT, value).writeShort(value);
-  }
-
-  @Override
-  public void writeChar(int value) throws IOException {
-    note(Call.SHORT, value).writeChar(value);
-  }
-
-  @Override
-  public void writeInt(int value) throws IOException {
-    note(Call.INT, value).writeInt(value);
-  }
-
-  @Override
-  public void writeLong(long value) throws IOException {
-    note(Call.LONG, 0).writeLong(value);
-  }
-
-  @Override
-  public void writeFloat(float value) throws IOException {
-    note(Call.FLOAT, 0).writeFloat(value);
-  }
-
-  @Override
-  public void writeDouble(double value) throws IOException {
-    note(Call.DOUBLE, 0).writeDouble(value);
-  }
-
-  @Override
-  public void writeBytes(String value) throws IOException {
-    note(Call.BYTES, value.length()).writeBytes(value);
-  }
-
-  @Override
-  public void writeChars(String value) throws IOException {
-    note(Call.BYTES, 2 * value.length()).writeChars(value);
-  }
-
-  @Override
-  public void writeUTF(String value) throws IOException {
-    note(Call.UTF, 0).writeUTF(value);
+  private static int widthOf(Call call, int wanted) {
+    if (call == Call.SHORT) {
+      return Short.BYTES;
+    }
+    return call == Call.INT || call == Call.FLOAT ? Integer.BYTES : wanted;
   }
 }

@@ -1,13 +1,13 @@
 package io.spillway.task;
 
-import io.spillway.bridge.NativeSorter;
+import io.spillway.bridge.NativeHandle;
 import java.lang.ref.WeakReference;
 import org.apache.hadoop.util.Progressable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches over one collector. It reports progress for the per-record work, where a report each time
- * would be too dear, and it releases a collector that MapTask dropped without closing.
+ * Watches over one side of a task. It reports progress for the per-record work, where a report each
+ * time would be too dear, and it releases what Hadoop dropped without closing.
  */
 final class Lifeline extends Thread {
   private static final long PERIOD_MILLIS = 200;
@@ -15,38 +15,44 @@ final class Lifeline extends Thread {
   /** How long {@link #release} waits for the job's code to return. */
   private static final long PATIENCE_MILLIS = 30_000;
 
-  private final WeakReference<Object> collector;
+  private final WeakReference<Object> owner;
   private final Progressable reporter;
-  private final NativeSorter sorter;
+  private final NativeHandle handle;
   private final Workers workers;
-  private final MapStager<?, ?> stager;
-  private final TaskUpcalls upcalls;
+  private final Steps[] counters;
 
+  /** Something that works record by record. It must not refer to the owner. */
+  interface Steps {
+    /** Changes while it gets anywhere. Read without a lock: a stale value only delays a report. */
+    long steps();
+  }
+
+  /** Any of the {@code counters} may be null. */
   Lifeline(
-      Object collector,
+      Object owner,
       Progressable reporter,
-      NativeSorter sorter,
+      NativeHandle handle,
       Workers workers,
-      MapStager<?, ?> stager,
-      TaskUpcalls upcalls) {
+      Steps... counters) {
     super("Spillway lifeline");
     setDaemon(true);
-    this.collector = new WeakReference<>(collector);
+    this.owner = new WeakReference<>(owner);
     this.reporter = reporter;
-    this.sorter = sorter;
+    this.handle = handle;
     this.workers = workers;
-    this.stager = stager;
-    this.upcalls = upcalls;
+    this.counters = counters;
   }
 
   @Override
   public void run() {
     long seen = 0;
     try {
-      while (collector.get() != null) {
+      while (owner.get() != null && !handle.isClosed()) {
         Thread.sleep(PERIOD_MILLIS);
-        // These are read without a lock. A stale value only delays the report.
-        long steps = stager.steps() + upcalls.steps();
+        long steps = 0;
+        for (Steps counter : counters) {
+          steps += counter == null ? 0 : counter.steps();
+        }
         if (steps != seen) {
           seen = steps;
           reporter.progress();
@@ -60,21 +66,20 @@ final class Lifeline extends Thread {
 
   /** Cancels all work, and waits until memory, files and threads are gone. Idempotent. */
   void release() {
-    sorter.close();
-    workers.stop();
+    handle.close();
+    workers.interrupt();
     // An interrupted task is cleaned up like any other.
     boolean wasInterrupted = Thread.interrupted();
     try {
-      if (!workers.awaitStop(PATIENCE_MILLIS) || !sorter.awaitIdle(PATIENCE_MILLIS)) {
-        LoggerFactory.getLogger(Lifeline.class)
-            .warn("The job's code has not returned. Spillway's buffer is freed when it does.");
-      }
       if (Thread.currentThread() != this) {
         interrupt();
         join(PATIENCE_MILLIS);
       }
+      if (!workers.awaitEnd(PATIENCE_MILLIS) || !handle.awaitFreed(PATIENCE_MILLIS)) {
+        LoggerFactory.getLogger(Lifeline.class)
+            .warn("The job's code has not returned. Spillway's buffer is freed when it does.");
+      }
     } catch (InterruptedException impatient) {
-      interrupt();
       wasInterrupted = true;
     }
     if (wasInterrupted) {

@@ -1,11 +1,11 @@
 package io.spillway.task;
 
-import io.spillway.bridge.NativeSorter;
+import io.spillway.bridge.NativeCollector;
 import io.spillway.plan.JobPlan;
 import java.io.IOException;
 
 /** Sends the mapper's records to the library in batches, and a large one in pieces. */
-final class MapStager<K, V> extends RecordStager<K, V> {
+final class MapStager<K, V> extends RecordStager<K, V> implements Lifeline.Steps {
   private static final int MOST_BATCH_BYTES = 128 << 10;
 
   /** A batch and its bookkeeping must fit a small part of even the smallest buffer. */
@@ -13,74 +13,76 @@ final class MapStager<K, V> extends RecordStager<K, V> {
 
   private static final int BYTES_PER_PARTITION_NUMBER = 16;
 
-  final Bufferfuls bufferfuls;
+  /** The traces are complete just before there are enough records to learn from. */
+  private static final int RECORDS_PER_TRACE = 1000 / KeyTracer.KEYS;
 
-  private final NativeSorter sorter;
+  private final NativeCollector collector;
   private final TaskReport report;
   private final int[] partitions;
+
+  /** Null once it has enough, or if the order is not to be learned. */
+  private KeyTracer tracer;
+
   private int count;
   private int payloadBytes;
   private long shippedRecords;
 
-  /** {@code tracer} may be null. */
   MapStager(
-      JobPlan<K, V> plan, NativeSorter sorter, long poolBytes, TaskReport report, KeyTracer tracer)
+      JobPlan<K, V> plan,
+      NativeCollector collector,
+      long poolBytes,
+      TaskReport report,
+      KeyTracer tracer)
       throws IOException {
     super(plan, (int) Math.min(MOST_BATCH_BYTES, poolBytes / BATCHES_PER_BUFFER));
-    this.sorter = sorter;
+    this.collector = collector;
     this.report = report;
-    bufferfuls = new Bufferfuls(plan.sort);
+    this.tracer = tracer;
     partitions = new int[bytes.length / BYTES_PER_PARTITION_NUMBER];
-    keyWriter.tracer = tracer;
   }
 
+  /** If this throws, the record is dropped and the others stay, or else all later calls fail. */
   void collect(K key, V value, int partition) throws IOException {
-    if (keyWriter.tracer != null) {
-      collectTracing(key, value, partition);
-    } else {
-      add(key, value, partition);
+    if (count == partitions.length || sentBytes > 0) {
+      shipAll();
     }
-  }
-
-  /** Changes with every record. */
-  long steps() {
-    return shippedRecords + count;
-  }
-
-  private void collectTracing(K key, V value, int partition) throws IOException {
-    try {
-      add(key, value, partition);
-    } catch (KeyTracer.Refused refused) {
-      keyWriter.tracer = null;
-      add(key, value, partition);
-      return;
-    }
-    if (keyWriter.tracer.hasEnough()) {
-      keyWriter.tracer = null;
-    }
-  }
-
-  private void add(K key, V value, int partition) throws IOException {
-    try {
-      stage(key, value);
-    } catch (Throwable failure) {
-      dropPieces();
-      throw failure;
-    }
+    stage(key, value);
     if (sentBytes > 0) {
       endPieces(partition);
       return;
     }
     payloadBytes += keyLength + valueLength;
-    partitions[count] = partition;
-    if (++count == partitions.length) {
-      shipFinished();
+    partitions[count++] = partition;
+    if (tracer != null) {
+      traceLastKey();
+    }
+  }
+
+  /** Also forgets the pieces of a record that its serializer did not finish. */
+  void shipAll() throws IOException {
+    position = recordStart;
+    shipFinished();
+    if (sentBytes > 0) {
+      collector.dropPieces();
+      sentBytes = 0;
+    }
+  }
+
+  @Override
+  public long steps() {
+    return shippedRecords + count;
+  }
+
+  private void traceLastKey() {
+    if (steps() % RECORDS_PER_TRACE == 0) {
+      tracer.trace(bytes, recordStart - valueLength - keyLength, keyLength);
+      tracer = tracer.hasEnough() ? null : tracer;
     }
   }
 
   @Override
   void ship() throws IOException {
-    sorter.append(bytes, recordStart, partitions, count);
+    collector.append(bytes, recordStart, partitions, count);
     account(count, payloadBytes);
     count = 0;
     payloadBytes = 0;
@@ -92,42 +94,44 @@ final class MapStager<K, V> extends RecordStager<K, V> {
     if (length < bytes.length / 2) {
       return false;
     }
-    sorter.appendPiece(source, offset, length, sentBytes + length);
-    sentBytes += length;
+    send(source, offset, length, 0);
     return true;
   }
 
   private void sendStaged(int stillToCome) throws IOException {
-    int staged = position - bodyStart;
     if (sentBytes > (long) MOST_KEY_BYTES + MOST_VALUE_BYTES) {
       throw tooLarge("more than " + sentBytes + " bytes");
     }
-    sorter.appendPiece(bytes, bodyStart, staged, sentBytes + staged + stillToCome);
-    sentBytes += staged;
+    send(bytes, bodyStart, position - bodyStart, stillToCome);
     position = bodyStart = 0;
+  }
+
+  private void send(byte[] source, int offset, int length, int stillToCome) throws IOException {
+    try {
+      if (length > 0) {
+        collector.appendPiece(source, offset, length, sentBytes + length + stillToCome);
+        sentBytes += length;
+      }
+    } catch (Throwable failure) {
+      brokenBy = failure;
+      throw failure;
+    }
   }
 
   private void endPieces(int partition) throws IOException {
     sendStaged(0);
-    sentBytes = 0;
-    sorter.endPieces(partition, keyLength, valueLength);
-    account(1, (long) keyLength + valueLength);
-  }
-
-  private void dropPieces() throws IOException {
-    if (sentBytes > 0) {
-      sentBytes = 0;
-      sorter.dropPieces();
-    }
-  }
-
-  private void account(int records, long payload) throws IOException {
-    shippedRecords += records;
     try {
-      report.collected(records, payload);
-      bufferfuls.add(records, payload);
+      collector.endPieces(partition, keyLength, valueLength);
+      sentBytes = 0;
+      account(1, (long) keyLength + valueLength);
     } catch (Throwable failure) {
-      throw sorter.fail(failure);
+      brokenBy = failure;
+      throw failure;
     }
+  }
+
+  private void account(int records, long payload) {
+    shippedRecords += records;
+    report.collected(records, payload);
   }
 }

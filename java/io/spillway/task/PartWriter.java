@@ -7,34 +7,26 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.serializer.Serializer;
 
 /** Serializes keys, or values. Hadoop's own commonest classes skip the stream. */
 final class PartWriter<T> {
   private final RecordStager<?, ?> stager;
-  private final DataOutputStream stream;
   private final Serializer<T> serializer;
 
   /** The class, if WritableSerialization has it, and otherwise null. */
   private final Class<?> writable;
 
-  /** While not null, a Writable writes through this. */
-  KeyTracer tracer;
-
   PartWriter(RecordPart<T> part, RecordStager<?, ?> stager, DataOutputStream stream)
       throws IOException {
     this.stager = stager;
-    this.stream = stream;
     writable = part.isPlainWritable() ? part.type : null;
     serializer = part.serialization.getSerializer(part.type);
     serializer.open(stream);
   }
 
   void write(T part) throws IOException {
-    if (tracer != null) {
-      tracer.trace((Writable) part, stream);
-    } else if (writable == Text.class) {
+    if (writable == Text.class) {
       Text text = (Text) part;
       stager.writeLength(text.getLength());
       stager.write(text.getBytes(), 0, text.getLength());

@@ -18,7 +18,7 @@ abstract class RecordStager<K, V> extends OutputStream {
   static final int MOST_VALUE_BYTES = Integer.MAX_VALUE - 8;
 
   private final StagerStream stream = new StagerStream(this);
-  final PartWriter<K> keyWriter;
+  private final PartWriter<K> keyWriter;
   private final PartWriter<V> valueWriter;
 
   byte[] bytes;
@@ -43,6 +43,12 @@ abstract class RecordStager<K, V> extends OutputStream {
 
   int valueLength;
 
+  /**
+   * What was thrown while records were leaving. They may or may not have arrived, so nothing may
+   * succeed after it. It is set without a call, which an exhausted stack could prevent.
+   */
+  Throwable brokenBy;
+
   /** Lengths are known last, so room is kept for a header like the one before. */
   private int headerLength = 2;
 
@@ -65,24 +71,20 @@ abstract class RecordStager<K, V> extends OutputStream {
 
   /** Afterwards the record is finished, unless some of it was sent. If this throws, it is gone. */
   final void stage(K key, V value) throws IOException {
-    if (limit - position < MOST_HEADER_BYTES) {
+    position = recordStart;
+    if (limit - position < MOST_HEADER_BYTES || brokenBy != null) {
       shipFinished();
     }
     position = bodyStart = recordStart + headerLength;
-    try {
-      keyWriter.write(key);
-      long keyEnd = sentBytes + position - bodyStart;
-      valueWriter.write(value);
-      long valueEnd = sentBytes + position - bodyStart;
-      if (keyEnd > MOST_KEY_BYTES || valueEnd - keyEnd > MOST_VALUE_BYTES) {
-        throw tooLarge("a key of " + keyEnd + " bytes and a value of " + (valueEnd - keyEnd));
-      }
-      keyLength = (int) keyEnd;
-      valueLength = (int) (valueEnd - keyEnd);
-    } catch (Throwable failure) {
-      position = recordStart;
-      throw failure;
+    keyWriter.write(key);
+    long keyEnd = sentBytes + position - bodyStart;
+    valueWriter.write(value);
+    long valueEnd = sentBytes + position - bodyStart;
+    if (keyEnd > MOST_KEY_BYTES || valueEnd - keyEnd > MOST_VALUE_BYTES) {
+      throw tooLarge("a key of " + keyEnd + " bytes and a value of " + (valueEnd - keyEnd));
     }
+    keyLength = (int) keyEnd;
+    valueLength = (int) (valueEnd - keyEnd);
     if (sentBytes == 0) {
       writeHeader();
       recordStart = position;
@@ -91,9 +93,7 @@ abstract class RecordStager<K, V> extends OutputStream {
 
   static IOException tooLarge(String size) {
     return new IOException(
-        "A record has "
-            + size
-            + ", but reducers read only keys under 1 GiB and values under 2 GiB");
+        "A record has " + size + ", but no reducer reads keys of 1 GiB or values of 2 GiB");
   }
 
   private void writeHeader() {
@@ -127,9 +127,17 @@ abstract class RecordStager<K, V> extends OutputStream {
 
   /** Ships the finished records, and moves what there is of the current one to the front. */
   final void shipFinished() throws IOException {
+    if (brokenBy != null) {
+      throw new IOException("Spillway: records were lost to " + brokenBy, brokenBy);
+    }
     if (recordStart > 0) {
-      ship();
-      System.arraycopy(bytes, recordStart, bytes, 0, position - recordStart);
+      try {
+        ship();
+        System.arraycopy(bytes, recordStart, bytes, 0, position - recordStart);
+      } catch (Throwable failure) {
+        brokenBy = failure;
+        throw failure;
+      }
       position -= recordStart;
       bodyStart -= recordStart;
       recordStart = 0;

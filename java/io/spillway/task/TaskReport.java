@@ -8,7 +8,6 @@ import io.spillway.plan.JvmFootprint;
 import io.spillway.plan.MemoryPlan;
 import io.spillway.plan.Options;
 import java.io.IOException;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.Reporter;
@@ -18,7 +17,7 @@ import org.apache.hadoop.util.Progress;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a task tells Hadoop and its user: counters, progress, file statistics and log lines. */
+/** What a task tells Hadoop and its user: counters and log lines. */
 final class TaskReport {
   private static final Logger LOG = LoggerFactory.getLogger("io.spillway.SpillwayCollector");
 
@@ -27,21 +26,19 @@ final class TaskReport {
   private final JobPlan<?, ?> plan;
   private final Reporter reporter;
   private final Progress sortPhase;
-  private final FileSystem.Statistics fileStatistics;
+  private final MapOutputCollector.Context context;
   private final Counters.Counter outputRecords;
   private final Counters.Counter outputBytes;
 
   /** Null if the buffer is not fitted to a container. */
   private final MemoryPlan memory;
 
-  @SuppressWarnings("deprecation") // Task reads these statistics, and no newer call finds them.
   TaskReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options)
       throws IOException {
     this.plan = plan;
     reporter = context.getReporter();
     sortPhase = context.getMapTask().getSortPhase();
-    FileSystem local = FileSystem.getLocal(plan.job).getRaw();
-    fileStatistics = FileSystem.getStatistics(local.getUri().getScheme(), local.getClass());
+    this.context = context;
     outputRecords = reporter.getCounter(TaskCounter.MAP_OUTPUT_RECORDS);
     outputBytes = reporter.getCounter(TaskCounter.MAP_OUTPUT_BYTES);
 
@@ -55,11 +52,9 @@ final class TaskReport {
   }
 
   void started() {
-    SpillwayCounter.NATIVE_TASKS.add(reporter, 1);
     // Hadoop's collector creates this one even for a job without a combiner.
     reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
     if (bufferMb < plan.sort.sortMb) {
-      SpillwayCounter.BUFFER_CUT_TASKS.add(reporter, 1);
       LOG.warn(
           "Spillway cut its buffer from {} MB to {} MB, to fit the container beside a {} MB heap"
               + " and {} MB of JVM overhead. For the full buffer, set {}",
@@ -77,20 +72,15 @@ final class TaskReport {
     reporter.progress();
   }
 
-  void advanced(long bytesRead, long bytesWritten, float outputDone) {
-    fileStatistics.incrementBytesRead(bytesRead);
-    fileStatistics.incrementBytesWritten(bytesWritten);
-    if (outputDone > 0) {
-      sortPhase.set(Math.min(1, outputDone));
-    }
-    reporter.progress();
-  }
-
   void finished(Summary summary) {
     reporter.getCounter(TaskCounter.SPILLED_RECORDS).increment(summary.spilledRecords);
     reporter.getCounter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(summary.outputBytes);
-    SpillwayCounter.SPILLS.add(reporter, summary.spills);
-    SpillwayCounter.WAIT_MILLIS.add(reporter, summary.waitMillis);
+    if (SpillwayCounter.haveRoomIn(context.getMapTask())) {
+      SpillwayCounter.NATIVE_TASKS.add(reporter, 1);
+      SpillwayCounter.BUFFER_CUT_TASKS.add(reporter, bufferMb < plan.sort.sortMb ? 1 : 0);
+      SpillwayCounter.SPILLS.add(reporter, summary.spills);
+      SpillwayCounter.WAIT_MILLIS.add(reporter, summary.waitMillis);
+    }
     sortPhase.complete();
     LOG.info(line(summary));
   }

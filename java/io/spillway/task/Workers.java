@@ -1,52 +1,57 @@
 package io.spillway.task;
 
-import io.spillway.bridge.NativeWork;
+import io.spillway.bridge.NativeHandle;
 import java.io.IOException;
 import java.security.PrivilegedAction;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
+import java.util.Arrays;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** Daemon threads with the class loader and user of the thread that made this. Started lazily. */
 final class Workers {
   private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
   private final UserGroupInformation user;
-  private final List<Thread> threads = new ArrayList<>();
-  private ExecutorService executor;
-  private boolean isStopped;
+
+  /** Replaced and never changed, so that stopping them takes no heap. */
+  private volatile Thread[] threads = new Thread[0];
+
+  private volatile NativeHandle handle;
+  private volatile Throwable failure;
 
   Workers() throws IOException {
     user = UserGroupInformation.getCurrentUser();
   }
 
-  synchronized void start(NativeWork work) {
-    if (isStopped) {
-      throw new IllegalStateException("the collector was closed");
-    }
-    if (executor == null) {
-      executor = Executors.newCachedThreadPool(new Factory());
-    }
-    executor.execute(new Assignment(work));
+  void workFor(NativeHandle owner) {
+    handle = owner;
   }
 
-  /** Interrupts the job's code, if a worker is running any. */
-  synchronized void stop() {
-    isStopped = true;
-    if (executor != null) {
-      executor.shutdownNow();
+  synchronized void start() {
+    Thread[] more = Arrays.copyOf(threads, threads.length + 1);
+    Thread worker = new Worker();
+    more[threads.length] = worker;
+    threads = more;
+    worker.start();
+  }
+
+  /** Whoever waits for work that a thread could not begin must fail, and not hang. */
+  void throwIfOneFailed() throws IOException {
+    if (failure != null) {
+      throw new IOException("a worker could not run", failure);
+    }
+  }
+
+  /** Interrupts the job's code, if another thread is running any. */
+  void interrupt() {
+    for (Thread thread : threads) {
+      if (thread != Thread.currentThread()) {
+        thread.interrupt();
+      }
     }
   }
 
   /** Says whether all threads have ended. */
-  boolean awaitStop(long millisEach) throws InterruptedException {
-    List<Thread> started;
-    synchronized (threads) {
-      started = new ArrayList<>(threads);
-    }
-    for (Thread thread : started) {
+  boolean awaitEnd(long millisEach) throws InterruptedException {
+    for (Thread thread : threads) {
       thread.join(millisEach);
       if (thread.isAlive()) {
         return false;
@@ -55,24 +60,11 @@ final class Workers {
     return true;
   }
 
-  private final class Factory implements ThreadFactory {
-    @Override
-    public Thread newThread(Runnable runnable) {
-      Thread thread = new Thread(runnable, "Spillway worker");
-      thread.setDaemon(true);
-      thread.setContextClassLoader(classLoader);
-      synchronized (threads) {
-        threads.add(thread);
-      }
-      return thread;
-    }
-  }
-
-  private final class Assignment implements Runnable {
-    private final NativeWork work;
-
-    Assignment(NativeWork work) {
-      this.work = work;
+  private final class Worker extends Thread {
+    Worker() {
+      super("Spillway worker");
+      setDaemon(true);
+      setContextClassLoader(classLoader);
     }
 
     @Override
@@ -82,12 +74,12 @@ final class Workers {
             new PrivilegedAction<Void>() {
               @Override
               public Void run() {
-                work.run();
+                handle.work();
                 return null;
               }
             });
-      } finally {
-        work.discard();
+      } catch (Throwable thrown) {
+        failure = thrown;
       }
     }
   }

@@ -52,7 +52,7 @@ final class Explain implements Command {
     }
     Container container = new Container(job);
     if (reason != null) {
-      long sortMb = Fallback.sortMb(sort.sortMb, container.heapMb);
+      long sortMb = Fallback.sortMb(sort, container.heapMb);
       out.printf("Collector   Hadoop's, with a %d MB buffer on the heap: %s%n", sortMb, reason);
       return false;
     }
@@ -117,11 +117,14 @@ final class Explain implements Command {
     long smallerMb =
         Math.max(
             LEAST_HEAP_MB,
-            Math.max(mapperMb + COLLECTOR_HEAP_MB, Fallback.heapMbFor(mapperMb, sort.sortMb)));
+            Math.max(mapperMb + COLLECTOR_HEAP_MB, Fallback.heapMbFor(mapperMb, sort)));
     if (mapperMb > 0 && smallerMb < memory.heapMb) {
       out.println(
           "If the heap was sized for Hadoop's collector, this one leaves the mapper as much:");
       out.println(enable + memory.adviceFor(smallerMb));
+    } else if (sort.countsSpills) {
+      out.println(
+          "Keep the heap: with a combiner or a spill limit, a fallback needs the full buffer.");
     }
   }
 }

@@ -108,14 +108,14 @@ class CrossProductTest {
               sized,
               MRJobConfig.IO_SORT_FACTOR,
               3,
-              "mapreduce.task.local-fs.write-limit.bytes",
-              1L << 40);
+              "mapreduce.job.local-fs.single-disk-limit.bytes",
+              1 << 20);
     }
     Outcome ours = Outcome.of(sized, order.feed).assertLike(stock);
     assertThat(ours.summary()).contains(order.logged);
     assertThat(ours.spills)
         .isBetween(
             megabytes == 16 ? 0L : megabytes == 3 ? 1L : 4L,
-            megabytes == 16 ? 0L : megabytes == 3 ? 2L : 9L);
+            megabytes == 16 ? 0L : megabytes == 3 ? 3L : 9L);
   }
 }

@@ -170,7 +170,8 @@ class FailureTest {
     assertThat(Outcome.likeStock(job, Feeds.words(55_000)).spills).isGreaterThanOrEqualTo(2);
     Throwable expected = catchThrowable(() -> Outcome.onStock(job, Feeds.words(70_000)));
     try (MapRun run = new MapRun(job)) {
-      assertThat(assertFailsForGood(run, Feeds.words(70_000))).hasMessage(expected.getMessage());
+      assertThat(assertFailsForGood(run, Feeds.words(70_000)))
+          .hasMessage("Spillway: " + expected.getMessage());
     }
   }
 
@@ -179,7 +180,7 @@ class FailureTest {
     try (MapRun run =
         new MapRun(Jobs.with(words, "mapreduce.task.local-fs.write-limit.bytes", 1 << 20))) {
       assertThat(assertFailsForGood(run, Feeds.words(RECORDS)))
-          .hasMessageContaining("cannot write " + run.scratch.folder)
+          .hasMessageContaining("too much written to the local file system")
           .hasMessageContaining("write-limit.bytes is 1048576");
     }
   }

@@ -81,12 +81,22 @@ class FallbackTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0,false", "1,false", "2,true", "3,true", "1000,false", "1001,false", "1002,true"})
-  void fromTheThirdAttemptOn(int attempt, boolean fallsBack) throws Exception {
+  @CsvSource({
+    "0,false",
+    "1,false",
+    "2,true",
+    "3,false",
+    "4,true",
+    "1000,false",
+    "1001,false",
+    "1002,true"
+  })
+  void everyOtherAttemptFromTheThirdOn(int attempt, boolean fallsBack) throws Exception {
     if (fallsBack) {
-      assertFallsBack(lenient, attempt, "attempted twice already");
+      assertFallsBack(lenient, attempt, "attempted " + attempt % 1000 + " times already");
     }
     try (MapRun run = new MapRun(fallsBack ? strict : lenient, Contender.SPILLWAY, attempt)) {
+      run.complete(Feeds.words(1));
       assertThat(run.counter(SpillwayCounter.NATIVE_TASKS)).isOne();
     }
   }

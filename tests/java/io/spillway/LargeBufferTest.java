@@ -81,7 +81,7 @@ class LargeBufferTest {
             org.apache.hadoop.io.compress.Lz4Codec.class);
     try (MapRun run = new MapRun(job)) {
       assertThatThrownBy(() -> run.collector.collect(new IntWritable(), new Endless(), 0))
-          .hasMessageContaining("values under 2 GiB");
+          .hasMessageContaining("values of 2 GiB");
       assertThat(run.files()).isEmpty();
     }
   }

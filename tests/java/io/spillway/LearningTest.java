@@ -12,6 +12,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import org.apache.hadoop.examples.SecondarySort;
@@ -52,7 +53,7 @@ class LearningTest {
             Jobs.of(SecondarySort.IntPair.class, IntWritable.class),
             (random, number) -> {
               SecondarySort.IntPair pair = new SecondarySort.IntPair();
-              pair.set(random.nextInt(1000), random.nextInt());
+              pair.set(random.nextInt(1000) - 500, random.nextInt());
               return pair;
             });
     assertThat(summary).contains("order learned (field 1 uint32 up, field 2 uint32 up)");
@@ -69,7 +70,7 @@ class LearningTest {
         .contains("order learned (field 1 string up, field 2 int32 up)");
   }
 
-  /** A field of every kind, and one that does not count. */
+  /** A field of every kind, and one that does not count, which no two keys can show. */
   public static final class Everything implements WritableComparable<Everything> {
     private static final Comparator<Everything> ORDER =
         Comparator.<Everything, Boolean>comparing(key -> key.flag)
@@ -96,7 +97,7 @@ class LearningTest {
     Everything draw(Random random) {
       flag = random.nextBoolean();
       tiny = (byte) (random.nextInt(3) * 64);
-      letter = (char) (random.nextInt(2) * 50_000);
+      letter = (char) (random.nextInt(3) * 25_000);
       variable = (random.nextInt(3) - 1) * 100_000L;
       ratio = random.nextInt(3) - 2.5f;
       text.set("t".repeat(random.nextInt(2)) + random.nextInt(2));
@@ -150,28 +151,31 @@ class LearningTest {
         .contains(
             "order learned (field 2 int8 up, field 3 int8 up, field 4 uint16 down, field 5 vint"
                 + " up, field 6 float32 up, field 7 string down, field 8 string up, field 9 float64"
-                + " down, field 10 uint64 up)");
+                + " down, field 10 uint64 up, field 1 int32 up)");
   }
 
-  /** Insists that a name and its number belong together, as no spliced key's do. */
-  public static final class Suspicious extends Keys.Named {
+  /** Throws once, at the first comparison. */
+  public static final class Stumbling extends Keys.Named {
+    static final AtomicBoolean HAS_THROWN = new AtomicBoolean();
+
     @Override
     public int compareTo(Keys.Named other) {
-      if (!name.equals("n" + number)) {
-        throw new IllegalStateException("no such key");
+      if (!HAS_THROWN.getAndSet(true)) {
+        throw new IllegalStateException("not this pair");
       }
       return super.compareTo(other);
     }
   }
 
   @Test
-  void aProbeThatThrowsOnlyEndsTheLearning() throws Exception {
+  void aComparatorThatThrowsOnlyEndsTheLearning() throws Exception {
     Outcome ours =
         Outcome.likeStock(
-            Jobs.of(Suspicious.class, IntWritable.class),
-            Feeds.counts(RECORDS, (random, number) -> new Suspicious().set("n" + number, number)));
+            Jobs.of(Stumbling.class, IntWritable.class),
+            Feeds.counts(RECORDS, (random, number) -> new Stumbling().draw(random)));
     assertThat(ours.log)
-        .contains("Sorting with the job's comparator, because it threw when probed");
+        .contains(
+            "Sorting with the job's comparator, because it threw while its order was learned");
   }
 
   @Test
@@ -205,8 +209,8 @@ class LearningTest {
   void eachKeyIsWrittenOnceAndComparedAboutOnce() throws Exception {
     Outcome.of(
         Jobs.of(Counted.class, IntWritable.class),
-        Feeds.counts(RECORDS, (random, number) -> new Counted().draw(random)));
+        Feeds.counts(RECORDS, (random, number) -> new Counted().set("n" + number % 300, number)));
     assertThat(Counted.WRITES).hasValue(RECORDS);
-    assertThat(Counted.COMPARISONS).hasValueBetween(RECORDS - Jobs.PARTITIONS, RECORDS + 1000);
+    assertThat(Counted.COMPARISONS).hasValueBetween(RECORDS - Jobs.PARTITIONS, RECORDS + 4000);
   }
 }

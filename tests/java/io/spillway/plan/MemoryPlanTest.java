@@ -7,6 +7,7 @@ import io.spillway.support.Jobs;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -147,10 +148,16 @@ class MemoryPlanTest {
   }
 
   @Test
-  void anAdvisedHeapSurvivesAFallback() {
+  void anAdvisedHeapSurvivesAFallback() throws IOException {
+    JobConf job = Jobs.withBuffer(new JobConf(), 512);
+    SortSettings plain = new SortSettings(job);
+    SortSettings combining = new SortSettings(Jobs.withCombiner(job, IntSumReducer.class));
     for (long mapperMb = 1; mapperMb < 9000; mapperMb += 37) {
-      long heapMb = Fallback.heapMbFor(mapperMb, 512);
-      assertThat(heapMb - Fallback.sortMb(512, heapMb)).isGreaterThanOrEqualTo(mapperMb);
+      for (SortSettings sort : new SortSettings[] {plain, combining}) {
+        long heapMb = Fallback.heapMbFor(mapperMb, sort);
+        assertThat(heapMb - Fallback.sortMb(sort, heapMb)).isGreaterThanOrEqualTo(mapperMb);
+      }
+      assertThat(Fallback.heapMbFor(mapperMb, combining)).isEqualTo(mapperMb + 512);
     }
   }
 }

@@ -24,7 +24,7 @@ public final class MapRun implements AutoCloseable {
 
   public MapRun(JobConf job) throws IOException, ClassNotFoundException {
     this(job, Contender.SPILLWAY, 0);
-    assertThat(counter(SpillwayCounter.NATIVE_TASKS)).isOne();
+    assertThat(log.lines).noneMatch(line -> line.contains("Hadoop's collector"));
   }
 
   public MapRun(JobConf job, Contender contender, int attempt)

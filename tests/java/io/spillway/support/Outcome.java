@@ -47,6 +47,7 @@ public final class Outcome {
   public static Outcome of(JobConf job, Jobs.Feed feed) throws Exception {
     try (MapRun run = new MapRun(job)) {
       run.complete(feed);
+      assertThat(run.counter(SpillwayCounter.NATIVE_TASKS)).isOne();
       assertThat(run.files())
           .extracting(File::getName)
           .containsExactlyInAnyOrder("file.out", "file.out.index");

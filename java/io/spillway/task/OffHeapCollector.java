@@ -1,7 +1,7 @@
 package io.spillway.task;
 
+import io.spillway.bridge.NativeCollector;
 import io.spillway.bridge.NativeSettings;
-import io.spillway.bridge.NativeSorter;
 import io.spillway.bridge.Summary;
 import io.spillway.plan.JobPlan;
 import io.spillway.plan.Options;
@@ -12,7 +12,7 @@ import org.apache.hadoop.mapred.MapOutputCollector;
  * Runs a task on the library. {@code collect} and {@code flush} take turns; {@code close} needs no
  * turn, so that it can cancel them.
  */
-public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
+public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
   private final JobPlan<K, V> plan;
   private final Options options;
   private final Class<K> keyClass;
@@ -21,12 +21,12 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   private final CollectLock lock = new CollectLock();
 
   private TaskReport report;
-  private NativeSorter sorter;
+  private NativeCollector collector;
   private MapStager<K, V> stager;
   private Lifeline lifeline;
   private boolean isFlushed;
 
-  public NativeCollector(JobPlan<K, V> plan, Options options) {
+  public OffHeapCollector(JobPlan<K, V> plan, Options options) {
     this.plan = plan;
     this.options = options;
     keyClass = plan.key.type;
@@ -37,20 +37,26 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
   @Override
   public synchronized void init(Context context) throws IOException, ClassNotFoundException {
     report = new TaskReport(context, plan, options);
-    KeyTracer tracer = plan.learnsOrder ? new KeyTracer() : null;
-    Workers workers = new Workers();
-    TaskUpcalls upcalls = new TaskUpcalls(context, plan, report, workers, tracer);
-    NativeSettings settings = plan.nativeSettings(report.bufferMb, upcalls.hasCombiner());
-    sorter = NativeSorter.create(settings, upcalls);
+    NativeSettings.ForMap settings = plan.mapSettings(report.bufferMb);
+    MapHost host = new MapHost(context, settings.writeLimitBytes);
+    JobCode code = new JobCode(plan, settings);
+    CombinerAdapter<K, V> combiner = CombinerAdapter.of(context, plan, code.turn);
+    settings.host = host;
+    settings.mapHost = host;
+    settings.combiner = combiner;
+    collector = new NativeCollector(settings);
     try {
-      stager = new MapStager<>(plan, sorter, settings.poolBytes, report, tracer);
-      lifeline = new Lifeline(this, context.getReporter(), sorter, workers, stager, upcalls);
+      host.workers.workFor(collector);
+      stager = new MapStager<>(plan, collector, settings.poolBytes, report, code.tracer);
+      lifeline =
+          new Lifeline(
+              this, context.getReporter(), collector, host.workers, stager, code.turn, combiner);
       lifeline.start();
+      report.started();
     } catch (Throwable failure) {
-      sorter.close();
+      collector.close();
       throw failure;
     }
-    report.started();
   }
 
   @Override
@@ -63,7 +69,7 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     }
     lock.lock();
     try {
-      sorter.throwIfFailed();
+      collector.throwIfFailed();
       stager.collect(key, value, partition);
     } finally {
       lock.unlock();
@@ -78,17 +84,16 @@ public final class NativeCollector<K, V> implements MapOutputCollector<K, V> {
     Summary summary;
     lock.lock();
     try {
-      sorter.throwIfFailed();
-      stager.shipFinished();
-      summary = sorter.finish(stager.bufferfuls.callForCombiningAtMerge());
-      sorter.fail(new IOException("Spillway: the map output has already been flushed"));
+      collector.throwIfFailed();
+      stager.shipAll();
+      summary = collector.finish();
     } finally {
       lock.unlock();
       // After a failed flush MapTask may never call close.
       close();
     }
-    isFlushed = true;
     report.finished(summary);
+    isFlushed = true;
   }
 
   @Override

@@ -1,0 +1,88 @@
+package io.spillway.task;
+
+import io.spillway.bridge.Upcalls;
+import java.io.File;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.DiskChecker.DiskErrorException;
+import org.apache.hadoop.util.Progress;
+import org.apache.hadoop.util.Progressable;
+
+/** Gives the library the threads, disks and progress reports of the task around it. */
+abstract class TaskHost implements Upcalls.Host {
+  final Workers workers = new Workers();
+  final FileSystem.Statistics fileStatistics;
+
+  private final LocalFileSystem localFiles;
+  private final Progressable reporter;
+  private final Progress mergePhase;
+
+  /** Hadoop's choice of a disk with room for so many bytes. */
+  interface Allocator {
+    Path allocate(long size) throws IOException;
+  }
+
+  @SuppressWarnings("deprecation") // Task reads these statistics, and no newer call finds them.
+  TaskHost(Configuration job, Progressable reporter, Progress mergePhase) throws IOException {
+    this.reporter = reporter;
+    this.mergePhase = mergePhase;
+    localFiles = FileSystem.getLocal(job);
+    FileSystem raw = localFiles.getRaw();
+    fileStatistics = FileSystem.getStatistics(raw.getUri().getScheme(), raw.getClass());
+  }
+
+  /**
+   * The size is an upper bound, since a codec or combiner may leave little of it. So if no disk has
+   * that much, this finds about the emptiest, and only a write that does not fit is a failure.
+   */
+  final String pathFor(long size, Allocator allocator) throws IOException {
+    Path path = null;
+    for (long asked = size; path == null; asked = asked * 3 / 4) {
+      try {
+        path = allocator.allocate(asked);
+      } catch (DiskErrorException noRoom) {
+        if (asked == 0) {
+          throw noRoom;
+        }
+      }
+    }
+    File file = localFiles.pathToFile(path).getAbsoluteFile();
+    if (!file.getParentFile().isDirectory() && !localFiles.mkdirs(path.getParent())) {
+      throw new IOException("cannot create " + file.getParent());
+    }
+    return file.getPath();
+  }
+
+  @Override
+  public final void startWorker() {
+    workers.start();
+  }
+
+  @Override
+  public final void interruptWorkers() {
+    workers.interrupt();
+  }
+
+  @Override
+  public void report(long bytesRead, long bytesWritten, float outputDone) throws IOException {
+    fileStatistics.incrementBytesRead(bytesRead);
+    fileStatistics.incrementBytesWritten(bytesWritten);
+    if (outputDone > 0) {
+      mergePhase.set(Math.min(1, outputDone));
+    }
+    reporter.progress();
+    checkAlive();
+  }
+
+  @Override
+  public final void checkAlive() throws IOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("the task was interrupted");
+    }
+    workers.throwIfOneFailed();
+  }
+}
