@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use fastrand::Rng;
-use spillway::cipher::Cipher;
-use spillway::codec::Codec;
-use spillway::storage::Storage;
+use spillway::base::storage::Storage;
+use spillway::format::cipher::Cipher;
+use spillway::format::codec::Codec;
 use support::disk::Disk;
 use support::job::JobCombiner;
 use support::{INDEX, Job, OUTPUT, Record, run};

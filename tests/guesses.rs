@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fastrand::Rng;
-use spillway::learn::Call;
+use spillway::order::learn::Call;
 use support::job::{JobCombiner, Traced, order_by};
 use support::{Job, Record, assert_sorts, for_seeds};
 

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use fastrand::Rng;
-use spillway::key::{Depth, Encoding, Key, Layout, Shape, Term, Words};
-use spillway::vint;
+use spillway::format::vint;
+use spillway::order::key::{Depth, Encoding, Key, Layout, Shape, Term, Words};
 
 const FIELDS: [(Shape, Encoding); 12] = [
     (Shape::Fixed(1), Encoding::Signed),

@@ -5,8 +5,8 @@ mod support;
 use std::cmp::Ordering;
 
 use fastrand::Rng;
-use spillway::key::{Encoding, Layout, Shape, Term};
-use spillway::vint;
+use spillway::format::vint;
+use spillway::order::key::{Encoding, Layout, Shape, Term};
 use support::disk::Disk;
 use support::{Job, Record, assert_sorts, for_seeds, read_output, run};
 

@@ -6,8 +6,8 @@ mod support;
 
 use std::sync::Arc;
 
-use spillway::error::Error;
-use spillway::key::Layout;
+use spillway::base::error::Error;
+use spillway::order::key::Layout;
 use support::disk::Disk;
 
 const LAYOUTS: [&str; 8] =

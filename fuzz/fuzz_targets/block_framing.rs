@@ -5,7 +5,7 @@ mod segment;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use spillway::ifile::SPILL_CODEC;
+use spillway::format::ifile::SPILL_CODEC;
 
 libfuzzer_sys::fuzz_target!(|input: (u16, &[u8])| {
     let (number, bytes) = input;

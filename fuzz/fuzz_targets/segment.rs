@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use spillway::error::Result;
-use spillway::ifile::{IndexRecord, SegmentReader, StoredReader};
-use spillway::memory::Pool;
-use spillway::run::{Cursor, Run};
-use spillway::storage::{OwnedFile, Storage};
-use spillway::stream::Source;
+use spillway::base::error::Result;
+use spillway::base::memory::Pool;
+use spillway::base::storage::{OwnedFile, Storage};
+use spillway::base::stream::Source;
+use spillway::format::ifile::{IndexRecord, SegmentReader, StoredReader};
+use spillway::order::run::{Cursor, Run};
 
 use crate::support::disk::Disk;
 

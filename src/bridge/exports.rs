@@ -8,7 +8,7 @@ use super::handle::{self, in_env};
 use super::java::{ArraySource, Thrown, new_string};
 use super::loan::{LentSink, LentSource};
 use super::logger;
-use crate::error::Error;
+use crate::base::error::Error;
 
 const PULL_LEN: usize = 16 << 10;
 

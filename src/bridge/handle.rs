@@ -14,8 +14,8 @@ use jni::{Env, EnvUnowned};
 use super::host::JavaHost;
 use super::java::Java;
 use super::settings::Fields;
-use crate::error::{Error, Result, catch_panic};
-use crate::storage::LocalDisk;
+use crate::base::error::{Error, Result, catch_panic};
+use crate::base::storage::LocalDisk;
 use crate::task::Task;
 
 /// One side of a task, such as a collector.

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::java::{Java, call, string, upcall};
 use super::workers::Workers;
-use crate::error::Result;
-use crate::host::{Host, Progress, Work};
+use crate::base::error::Result;
+use crate::task::host::{Host, Progress, Work};
 
 pub struct JavaHost {
     java: Java,

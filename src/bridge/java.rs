@@ -10,8 +10,8 @@ use jni::refs::Global;
 use jni::strings::JNIString;
 use jni::{Env, JValueOwned, JavaVM};
 
-use crate::error::{Error, Result};
-use crate::stream::Source;
+use crate::base::error::{Error, Result};
+use crate::base::stream::Source;
 
 const LOCAL_REFERENCES: usize = 16;
 

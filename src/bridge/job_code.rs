@@ -2,12 +2,12 @@
 
 use super::java::{Java, call, elements, upcall, view, view_mut};
 use super::loan::{LentSink, LentSource};
-use crate::codec::{Compressor, JobCodec};
-use crate::comparator::{Comparator, KeyWindow, Merger, Offer};
-use crate::error::Result;
-use crate::host::{Combiner, Contents};
-use crate::learn::{Call, Tracer};
-use crate::stream::{Sink, Source};
+use crate::base::error::Result;
+use crate::base::stream::{Sink, Source};
+use crate::format::codec::{Compressor, JobCodec};
+use crate::order::comparator::{Comparator, KeyWindow, Merger, Offer};
+use crate::order::learn::{Call, Tracer};
+use crate::task::host::{Combiner, Contents};
 
 const COMPARATOR: &str = "the job's comparator";
 const CODEC: &str = "the job's codec";

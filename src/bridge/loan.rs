@@ -2,8 +2,8 @@
 
 use jni::sys::jlong;
 
-use crate::error::{Error, Result, catch_panic};
-use crate::stream::{Sink, Source};
+use crate::base::error::{Error, Result, catch_panic};
+use crate::base::stream::{Sink, Source};
 
 pub type LentSource<'a> = Loan<'a, dyn Source + Send + 'a>;
 pub type LentSink<'a> = Loan<'a, dyn Sink + Send + 'a>;

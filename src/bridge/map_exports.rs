@@ -10,9 +10,9 @@ use jni::{EnvUnowned, jni_sig, jni_str};
 use super::handle::{self, guard};
 use super::java::{ArraySource, Java, call, new_string, string, upcall};
 use super::settings::Fields;
-use crate::collector::Collector;
-use crate::error::{Error, Result};
-use crate::map_settings::{MapHost, MapSettings};
+use crate::base::error::{Error, Result};
+use crate::collect::collector::Collector;
+use crate::collect::settings::{MapHost, MapSettings};
 
 impl MapHost for Java {
     fn output_paths(&self, size: u64) -> Result<[PathBuf; 2]> {

@@ -8,12 +8,12 @@ use jni::strings::JNIStr;
 use jni::{Env, jni_sig, jni_str};
 
 use super::java::{Java, elements, string};
-use crate::cipher::Cipher;
-use crate::codec::Codec;
-use crate::error::{Error, Result};
-use crate::key::Layout;
+use crate::base::error::{Error, Result};
+use crate::format::cipher::Cipher;
+use crate::format::codec::Codec;
 use crate::order::JobOrder;
-use crate::settings::Settings;
+use crate::order::key::Layout;
+use crate::task::settings::Settings;
 
 pub struct Fields<'a, 'local> {
     env: &'a mut Env<'local>,

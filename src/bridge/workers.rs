@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::error::{Error, Result};
-use crate::host::Work;
+use crate::base::error::{Error, Result};
+use crate::task::host::Work;
 
 #[derive(Default)]
 pub struct Workers {

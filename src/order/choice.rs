@@ -7,9 +7,9 @@
 use std::sync::Arc;
 
 use super::{Kind, Order};
-use crate::comparator::Comparator;
-use crate::key::Layout;
-use crate::learn::{Learner, Sample, Tracer};
+use crate::order::comparator::Comparator;
+use crate::order::key::Layout;
+use crate::order::learn::{Learner, Sample, Tracer};
 
 /// For fewer records than this, the comparator is quicker than any guess.
 const LEAST_RECORDS: usize = 1000;

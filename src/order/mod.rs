@@ -1,19 +1,27 @@
 //! An order sorts entries and merges runs. It is not a `compare(a, b)`, which could not carry the
 //! job's comparator: that is only ever asked about a window of keys.
 
+pub mod buffer;
 mod choice;
+pub mod comparator;
+pub mod key;
+pub mod learn;
+mod merge;
+pub mod profile;
+pub mod run;
+mod sort;
 mod sorted_buffer;
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::buffer::{Buffer, Partitions, Placed};
-use crate::comparator::{Comparator, KeyWindow, Merger, Offer};
-use crate::error::{Error, Result};
-use crate::key::{Common, Depth, Layout, Words};
-use crate::merge::{ComparatorMerge, WordMerge};
-use crate::run::{Cursor, Run};
-use crate::sort::{ComparatorSorter, Sorter, WordSorter};
+use crate::base::error::{Error, Result};
+use crate::order::buffer::{Buffer, Partitions, Placed};
+use crate::order::comparator::{Comparator, KeyWindow, Merger, Offer};
+use crate::order::key::{Common, Depth, Layout, Words};
+use crate::order::merge::{ComparatorMerge, WordMerge};
+use crate::order::run::{Cursor, Run};
+use crate::order::sort::{ComparatorSorter, Sorter, WordSorter};
 use crate::task::Pulse;
 pub use choice::{JobOrder, OrderChoice};
 use sorted_buffer::SortedBuffer;

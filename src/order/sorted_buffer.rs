@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::buffer::{PREFETCH_DISTANCE, Partitions, Sorting};
-use crate::error::Result;
-use crate::record::copy_at_least;
-use crate::run::Run;
-use crate::sort::Sorter;
-use crate::stream::Source;
+use crate::base::error::Result;
+use crate::base::stream::Source;
+use crate::format::record::copy_at_least;
+use crate::order::buffer::{PREFETCH_DISTANCE, Partitions, Sorting};
+use crate::order::run::Run;
+use crate::order::sort::Sorter;
 use crate::task::Pulse;
 
 pub struct SortedBuffer<'a> {

@@ -1,14 +1,14 @@
 //! A record that does not fit the buffer streams to a file, and becomes a run of its own.
 
 use super::{Index, Spill, Standing};
-use crate::error::Result;
-use crate::host::Contents;
-use crate::ifile::{SPILL_CODEC, SegmentWriter};
-use crate::profile::Profile;
-use crate::record;
-use crate::storage::{OpenFile, OwnedFile};
-use crate::stream::{Sink, Source};
+use crate::base::error::Result;
+use crate::base::storage::{OpenFile, OwnedFile};
+use crate::base::stream::{Sink, Source};
+use crate::format::ifile::{SPILL_CODEC, SegmentWriter};
+use crate::format::record;
+use crate::order::profile::Profile;
 use crate::task::Task;
+use crate::task::host::Contents;
 
 /// A `Sink` for the record's key and then its value.
 pub struct LoneRecord {

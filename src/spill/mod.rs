@@ -1,17 +1,19 @@
 //! Runs on disk. A spill removes its files when it is dropped.
 
+pub mod drain;
 mod lone;
 mod reader;
+pub mod rounds;
 
 pub use lone::LoneRecord;
 pub use reader::OpenSpill;
 
-use crate::error::Result;
-use crate::host::Contents;
-use crate::ifile::{IndexRecord, SegmentReader, index};
-use crate::profile::Profile;
-use crate::storage::{OpenFile, OwnedFile, PRIVATE_MODE};
+use crate::base::error::Result;
+use crate::base::storage::{OpenFile, OwnedFile, PRIVATE_MODE};
+use crate::format::ifile::{IndexRecord, SegmentReader, index};
+use crate::order::profile::Profile;
 use crate::task::Task;
+use crate::task::host::Contents;
 
 /// Less than this for each input would make a merge's reads too small.
 const LEAST_READ_SPACE: usize = 32 << 10;

@@ -1,12 +1,12 @@
 //! A spill as a run. Its file stays open across partitions, and is read in order.
 
 use super::{Index, Spill};
-use crate::error::Result;
-use crate::ifile::{IndexRecord, SegmentReader, index};
-use crate::memory::Lease;
-use crate::run::Run;
-use crate::storage::OpenFile;
-use crate::stream::Source;
+use crate::base::error::Result;
+use crate::base::memory::Lease;
+use crate::base::storage::OpenFile;
+use crate::base::stream::Source;
+use crate::format::ifile::{IndexRecord, SegmentReader, index};
+use crate::order::run::Run;
 use crate::task::Task;
 
 pub struct OpenSpill<'a> {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use spillway::storage::{Handle, Storage};
+use spillway::base::storage::{Handle, Storage};
 
 type Contents = Arc<Mutex<Vec<u8>>>;
 /// Gets the disk, the operation and the file's name. Returns the most bytes to transfer.

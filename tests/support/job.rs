@@ -4,12 +4,12 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use spillway::comparator::{Comparator, KeyWindow, Merger, Offer};
-use spillway::error::Result;
-use spillway::host::{Combiner, Contents};
-use spillway::learn::{Call, Tracer};
+use spillway::base::error::Result;
+use spillway::base::stream::{Sink, Source};
 use spillway::order::JobOrder;
-use spillway::stream::{Sink, Source};
+use spillway::order::comparator::{Comparator, KeyWindow, Merger, Offer};
+use spillway::order::learn::{Call, Tracer};
+use spillway::task::host::{Combiner, Contents};
 
 use super::{Record, frame, unframe};
 

@@ -11,15 +11,15 @@ use std::thread::{self, JoinHandle};
 
 use disk::Disk;
 use fastrand::Rng;
-use spillway::collector::{Collector, Summary};
-use spillway::error::Result;
-use spillway::host::{Host, Progress, Work};
-use spillway::key::Layout;
-use spillway::map_settings::{MapHost, MapSettings};
+use spillway::base::error::Result;
+use spillway::collect::collector::{Collector, Summary};
+use spillway::collect::settings::{MapHost, MapSettings};
+use spillway::format::record;
 use spillway::order::JobOrder;
-use spillway::record;
-use spillway::settings::Settings;
+use spillway::order::key::Layout;
 use spillway::task::Task;
+use spillway::task::host::{Host, Progress, Work};
+use spillway::task::settings::Settings;
 
 pub const OUTPUT: &str = "file.out";
 pub const INDEX: &str = "file.out.index";

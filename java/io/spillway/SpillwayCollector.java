@@ -1,11 +1,11 @@
 package io.spillway;
 
 import io.spillway.bridge.LibraryLoader;
+import io.spillway.map.OffHeapCollector;
 import io.spillway.plan.Fallback;
 import io.spillway.plan.JobPlan;
 import io.spillway.plan.Options;
 import io.spillway.plan.SortSettings;
-import io.spillway.task.OffHeapCollector;
 import io.spillway.task.SpillwayCounter;
 import java.io.IOException;
 import org.apache.hadoop.mapred.JobConf;

@@ -1,6 +1,8 @@
 package io.spillway.task;
 
 import io.spillway.bridge.NativeHandle;
+import io.spillway.jobcode.Steps;
+import io.spillway.jobcode.Workers;
 import java.lang.ref.WeakReference;
 import org.apache.hadoop.util.Progressable;
 import org.slf4j.LoggerFactory;
@@ -9,7 +11,7 @@ import org.slf4j.LoggerFactory;
  * Watches over one side of a task. It reports progress for the per-record work, where a report each
  * time would be too dear, and it releases what Hadoop dropped without closing.
  */
-final class Lifeline extends Thread {
+public final class Lifeline extends Thread {
   private static final long PERIOD_MILLIS = 200;
 
   /** How long {@link #release} waits for the job's code to return. */
@@ -21,14 +23,8 @@ final class Lifeline extends Thread {
   private final Workers workers;
   private final Steps[] counters;
 
-  /** Something that works record by record. It must not refer to the owner. */
-  interface Steps {
-    /** Changes while it gets anywhere. Read without a lock: a stale value only delays a report. */
-    long steps();
-  }
-
   /** Any of the {@code counters} may be null. */
-  Lifeline(
+  public Lifeline(
       Object owner,
       Progressable reporter,
       NativeHandle handle,
@@ -65,7 +61,7 @@ final class Lifeline extends Thread {
   }
 
   /** Cancels all work, and waits until memory, files and threads are gone. Idempotent. */
-  void release() {
+  public void release() {
     handle.close();
     workers.interrupt();
     // An interrupted task is cleaned up like any other.

@@ -1,6 +1,7 @@
 package io.spillway.task;
 
 import io.spillway.bridge.Upcalls;
+import io.spillway.jobcode.Workers;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -13,21 +14,22 @@ import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.util.Progressable;
 
 /** Gives the library the threads, disks and progress reports of the task around it. */
-abstract class TaskHost implements Upcalls.Host {
-  final Workers workers = new Workers();
-  final FileSystem.Statistics fileStatistics;
+public abstract class TaskHost implements Upcalls.Host {
+  public final Workers workers = new Workers();
+  protected final FileSystem.Statistics fileStatistics;
 
   private final LocalFileSystem localFiles;
   private final Progressable reporter;
   private final Progress mergePhase;
 
   /** Hadoop's choice of a disk with room for so many bytes. */
-  interface Allocator {
+  protected interface Allocator {
     Path allocate(long size) throws IOException;
   }
 
   @SuppressWarnings("deprecation") // Task reads these statistics, and no newer call finds them.
-  TaskHost(Configuration job, Progressable reporter, Progress mergePhase) throws IOException {
+  protected TaskHost(Configuration job, Progressable reporter, Progress mergePhase)
+      throws IOException {
     this.reporter = reporter;
     this.mergePhase = mergePhase;
     localFiles = FileSystem.getLocal(job);
@@ -39,7 +41,7 @@ abstract class TaskHost implements Upcalls.Host {
    * The size is an upper bound, since a codec or combiner may leave little of it. So if no disk has
    * that much, this finds about the emptiest, and only a write that does not fit is a failure.
    */
-  final String pathFor(long size, Allocator allocator) throws IOException {
+  protected final String pathFor(long size, Allocator allocator) throws IOException {
     Path path = null;
     for (long asked = size; path == null; asked = asked * 3 / 4) {
       try {

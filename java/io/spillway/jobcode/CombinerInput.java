@@ -1,0 +1,111 @@
+package io.spillway.jobcode;
+
+import io.spillway.bridge.Channel;
+import java.io.IOException;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.io.WritableComparator;
+import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
+import org.apache.hadoop.util.Progress;
+
+/** A partition's records for the combiner. The current record is always whole in the array. */
+final class CombinerInput implements RawKeyValueIterator {
+  private static final int MOST_HEADER_BYTES = 10;
+
+  private final JobCodeTurn turn;
+  private final byte[] usual = new byte[64 << 10];
+  private final DataInputBuffer key = new KeyInput();
+  private final DataInputBuffer value = new KeyInput();
+  private Channel channel;
+  private byte[] bytes = usual;
+  private int filled;
+  private boolean isDrained;
+  private int keyStart;
+  private int valueStart;
+  private int recordEnd;
+
+  CombinerInput(JobCodeTurn turn) {
+    this.turn = turn;
+  }
+
+  void begin(Channel from) {
+    channel = from;
+    filled = 0;
+    recordEnd = 0;
+    isDrained = false;
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    if (filled - recordEnd < MOST_HEADER_BYTES && !fill(MOST_HEADER_BYTES) && filled == recordEnd) {
+      return false;
+    }
+    int keyLength = bytes[recordEnd];
+    int valueLength = bytes[recordEnd + 1];
+    int headerLength = 2;
+    if ((keyLength | valueLength) < 0) {
+      int second = recordEnd + WritableUtils.decodeVIntSize(bytes[recordEnd]);
+      keyLength = WritableComparator.readVInt(bytes, recordEnd);
+      valueLength = WritableComparator.readVInt(bytes, second);
+      headerLength = second - recordEnd + WritableUtils.decodeVIntSize(bytes[second]);
+    }
+    long length = (long) headerLength + keyLength + valueLength;
+    if ((keyLength | valueLength) < 0 || (length > filled - recordEnd && !fill(length))) {
+      throw new IOException("Spillway: the combiner's input is malformed");
+    }
+    keyStart = recordEnd + headerLength;
+    valueStart = keyStart + keyLength;
+    recordEnd = valueStart + valueLength;
+    return true;
+  }
+
+  /** Says whether {@code needed} bytes now follow the last record. */
+  private boolean fill(long needed) throws IOException {
+    if (needed > Integer.MAX_VALUE - 8) {
+      throw new IOException("Spillway: a record of " + needed + " bytes is too large to combine");
+    }
+    if (!isDrained) {
+      byte[] next = needed <= usual.length ? usual : new byte[(int) needed];
+      System.arraycopy(bytes, recordEnd, next, 0, filled - recordEnd);
+      bytes = next;
+      filled -= recordEnd;
+      recordEnd = 0;
+      turn.deputize();
+      try {
+        while (filled < needed && !isDrained) {
+          int count = channel.pull(bytes, filled, bytes.length - filled);
+          filled += count;
+          isDrained = count == 0;
+        }
+      } finally {
+        turn.dismiss();
+      }
+    }
+    return filled - recordEnd >= needed;
+  }
+
+  @Override
+  public DataInputBuffer getKey() {
+    key.reset(bytes, keyStart, valueStart - keyStart);
+    return key;
+  }
+
+  @Override
+  public DataInputBuffer getValue() {
+    value.reset(bytes, valueStart, recordEnd - valueStart);
+    return value;
+  }
+
+  @Override
+  public Progress getProgress() {
+    return null;
+  }
+
+  /** Lets go of a large record. */
+  @Override
+  public void close() {
+    bytes = usual;
+    key.reset(usual, 0);
+    value.reset(usual, 0);
+  }
+}

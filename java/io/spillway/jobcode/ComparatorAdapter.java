@@ -1,0 +1,150 @@
+package io.spillway.jobcode;
+
+import io.spillway.bridge.Upcalls;
+import io.spillway.plan.JobPlan;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+
+/**
+ * Answers the library's questions about a window of keys with the job's comparator. No loop here
+ * trusts its answers, so one that breaks the ordering rules gives an odd order and nothing worse.
+ */
+final class ComparatorAdapter implements Upcalls.Comparator {
+  private static final int MOST_KEPT_BYTES = 2 << 20;
+
+  private final JobCodeTurn turn;
+  private final JobPlan<?, ?> plan;
+
+  /** Null if the comparator gets the keys' bytes. */
+  private final KeyReader reader;
+
+  private byte[] window = new byte[0];
+
+  /** Where each key starts, and where the last one ends. */
+  private int[] starts = new int[1];
+
+  private int[] answers = new int[0];
+  private int[] spare = new int[0];
+
+  ComparatorAdapter(JobPlan<?, ?> plan, JobCodeTurn turn, boolean deserializesOnce) {
+    this.plan = plan;
+    this.turn = turn;
+    reader = deserializesOnce ? new KeyReader(plan, new KeyInput()) : null;
+  }
+
+  static IntBuffer ints(ByteBuffer view) {
+    return view.order(ByteOrder.nativeOrder()).asIntBuffer();
+  }
+
+  private KeySlots newSlots(int count) {
+    return reader == null
+        ? new KeySlots(plan.comparator, count)
+        : new DeserializedSlots(plan.comparator, reader, count);
+  }
+
+  @Override
+  public void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer order) throws IOException {
+    turn.take();
+    try {
+      int count = load(keys, ints(ends));
+      KeySlots slots = newSlots(count);
+      slots.resume();
+      for (int key = 0; key < count; key++) {
+        slots.put(key, window, starts[key], starts[key + 1] - starts[key]);
+        answers[key] = key;
+        spare[key] = key;
+      }
+      mergeSort(slots, spare, answers, 0, count);
+      ints(order).put(answers, 0, count);
+    } finally {
+      unload();
+    }
+  }
+
+  @Override
+  public Upcalls.Merger merger(int inputs) {
+    return new ComparatorMerger(newSlots(inputs), inputs, turn);
+  }
+
+  @Override
+  public void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs)
+      throws IOException {
+    turn.take();
+    try {
+      int count = load(keys, ints(ends));
+      for (int key = 1; key < count; key++) {
+        int start = starts[key];
+        turn.steps++;
+        answers[key - 1] =
+            plan.comparator.compare(
+                window,
+                starts[key - 1],
+                start - starts[key - 1],
+                window,
+                start,
+                starts[key + 1] - start);
+      }
+      ints(signs).put(answers, 0, count - 1);
+    } finally {
+      unload();
+    }
+  }
+
+  /** Returns the number of keys. */
+  private int load(ByteBuffer keys, IntBuffer ends) {
+    int count = ends.remaining();
+    int length = keys.remaining();
+    if (window.length < length + KeySlots.SLACK_BYTES) {
+      window = new byte[length + KeySlots.SLACK_BYTES + Math.min(length, MOST_KEPT_BYTES) / 4];
+    }
+    if (answers.length < count) {
+      starts = new int[2 * count + 1];
+      spare = new int[2 * count];
+      answers = new int[2 * count];
+    }
+    keys.get(window, 0, length);
+    ends.get(starts, 1, count);
+    return count;
+  }
+
+  private void unload() {
+    try {
+      if (window.length > MOST_KEPT_BYTES) {
+        window = new byte[0];
+      }
+    } finally {
+      turn.give();
+    }
+  }
+
+  /** Both arrays start with the same slots in the range. It ends up sorted in {@code to}. */
+  private void mergeSort(KeySlots slots, int[] from, int[] to, int start, int end)
+      throws IOException {
+    if (end - start < 2) {
+      return;
+    }
+    int middle = (start + end) >>> 1;
+    mergeSort(slots, to, from, start, middle);
+    mergeSort(slots, to, from, middle, end);
+    int left = start;
+    int right = middle;
+    int next = start;
+    boolean isInOrder = end - start >= 8 && slots.compare(from[middle - 1], from[middle]) <= 0;
+    while (!isInOrder && left < middle && right < end) {
+      turn.steps++;
+      // Arithmetic, since a branch here would be mispredicted half the time.
+      int takesRight = slots.compare(from[right], from[left]) >>> 31;
+      to[next++] = from[left + (-takesRight & (right - left))];
+      right += takesRight;
+      left += 1 - takesRight;
+    }
+    while (left < middle) {
+      to[next++] = from[left++];
+    }
+    while (right < end) {
+      to[next++] = from[right++];
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package io.spillway.jobcode;
+
+import io.spillway.bridge.Upcalls;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+
+/**
+ * One merge by the job's comparator: a loser tree over the inputs, each with its next key in the
+ * slot of its number. The tree and the keys stay between calls.
+ */
+final class ComparatorMerger implements Upcalls.Merger {
+  private final KeySlots slots;
+  private final JobCodeTurn turn;
+  private final Input[] inputs;
+
+  /** The winner, then the loser of each match. */
+  private final int[] nodes;
+
+  /** The keys that one input has offered. */
+  private static final class Input {
+    byte[] bytes = new byte[0];
+
+    /** Where each key started in the library's window, and where the last one ended. */
+    int[] starts = new int[1];
+
+    int count;
+    int next;
+    boolean hasMore;
+
+    void take(ByteBuffer keys, IntBuffer ends, int keyCount) {
+      if (starts.length <= keyCount) {
+        starts = new int[keyCount + 1];
+      }
+      starts[0] = keys.position();
+      ends.get(starts, 1, keyCount);
+      int length = starts[keyCount] - starts[0];
+      if (bytes.length < length + KeySlots.SLACK_BYTES) {
+        bytes = new byte[length + KeySlots.SLACK_BYTES + Math.min(length / 4, 1 << 16)];
+      }
+      keys.get(bytes, 0, length);
+      count = keyCount;
+      next = 0;
+    }
+  }
+
+  ComparatorMerger(KeySlots slots, int inputCount, JobCodeTurn turn) {
+    this.slots = slots;
+    this.turn = turn;
+    nodes = new int[inputCount];
+    inputs = new Input[inputCount];
+    for (int i = 0; i < inputCount; i++) {
+      inputs[i] = new Input();
+    }
+  }
+
+  @Override
+  public int pick(
+      boolean restart, ByteBuffer offers, ByteBuffer keys, ByteBuffer ends, ByteBuffer picks)
+      throws IOException {
+    IntBuffer picked = ComparatorAdapter.ints(picks);
+    turn.take();
+    try {
+      slots.resume();
+      takeOffers(restart, ComparatorAdapter.ints(offers), keys, ComparatorAdapter.ints(ends));
+      int winner = restart ? play(1) : replay(nodes[0]);
+      while (picked.hasRemaining()) {
+        picked.put(winner);
+        turn.steps++;
+        Input input = inputs[winner];
+        if (++input.next < input.count) {
+          int start = input.starts[input.next];
+          slots.put(
+              winner, input.bytes, start - input.starts[0], input.starts[input.next + 1] - start);
+        } else if (input.hasMore) {
+          break;
+        }
+        winner = replay(winner);
+      }
+      nodes[0] = winner;
+      return picked.position();
+    } finally {
+      turn.give();
+    }
+  }
+
+  private void takeOffers(boolean restart, IntBuffer offers, ByteBuffer keys, IntBuffer ends)
+      throws IOException {
+    while (offers.hasRemaining()) {
+      int number = offers.get();
+      Input input = inputs[number];
+      input.take(keys, ends, offers.get());
+      input.hasMore = offers.get() == 1;
+      if (input.count == 0) {
+        continue;
+      }
+      int length = input.starts[1] - input.starts[0];
+      if (restart || number == nodes[0]) {
+        slots.put(number, input.bytes, 0, length);
+      } else {
+        slots.move(number, input.bytes, 0, length);
+      }
+    }
+  }
+
+  /** Returns the winner, now that this input has another key or none. */
+  private int replay(int input) throws IOException {
+    int winner = input;
+    for (int node = (nodes.length + input) / 2; node > 0; node /= 2) {
+      winner = match(node, winner, nodes[node]);
+    }
+    return winner;
+  }
+
+  private int play(int node) throws IOException {
+    return node >= nodes.length
+        ? node - nodes.length
+        : match(node, play(2 * node), play(2 * node + 1));
+  }
+
+  /** Leaves the loser at {@code node}, and returns the winner. A tie goes to the lower input. */
+  private int match(int node, int one, int other) throws IOException {
+    int lower = Math.min(one, other);
+    int higher = one ^ other ^ lower;
+    int higherWins;
+    if (hasEnded(lower) || hasEnded(higher)) {
+      higherWins = hasEnded(lower) ? 1 : 0;
+    } else {
+      higherWins = slots.compare(higher, lower) >>> 31;
+    }
+    int swap = -higherWins & (one ^ other);
+    nodes[node] = higher ^ swap;
+    return lower ^ swap;
+  }
+
+  private boolean hasEnded(int input) {
+    return inputs[input].next >= inputs[input].count;
+  }
+}

@@ -1,0 +1,128 @@
+package io.spillway.map;
+
+import io.spillway.bridge.Summary;
+import io.spillway.bridge.Version;
+import io.spillway.plan.Container;
+import io.spillway.plan.JobPlan;
+import io.spillway.plan.JvmFootprint;
+import io.spillway.plan.MemoryPlan;
+import io.spillway.plan.Options;
+import io.spillway.task.SpillwayCounter;
+import java.io.IOException;
+import org.apache.hadoop.mapred.Counters;
+import org.apache.hadoop.mapred.MapOutputCollector;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.hadoop.util.Progress;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a task tells Hadoop and its user: counters and log lines. */
+final class TaskReport {
+  private static final Logger LOG = LoggerFactory.getLogger("io.spillway.SpillwayCollector");
+
+  final long bufferMb;
+
+  private final JobPlan<?, ?> plan;
+  private final Reporter reporter;
+  private final Progress sortPhase;
+  private final MapOutputCollector.Context context;
+  private final Counters.Counter outputRecords;
+  private final Counters.Counter outputBytes;
+
+  /** Null if the buffer is not fitted to a container. */
+  private final MemoryPlan memory;
+
+  TaskReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options)
+      throws IOException {
+    this.plan = plan;
+    reporter = context.getReporter();
+    sortPhase = context.getMapTask().getSortPhase();
+    this.context = context;
+    outputRecords = reporter.getCounter(TaskCounter.MAP_OUTPUT_RECORDS);
+    outputBytes = reporter.getCounter(TaskCounter.MAP_OUTPUT_BYTES);
+
+    Container container = options.reserveMb < 0 ? null : Container.of(plan.job);
+    memory =
+        container == null
+            ? null
+            : new MemoryPlan(
+                plan.sort.sortMb, options.reserveMb, container, JvmFootprint.measure());
+    bufferMb = memory == null ? plan.sort.sortMb : memory.bufferMb;
+  }
+
+  void started() {
+    // Hadoop's collector creates this one even for a job without a combiner.
+    reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
+    if (bufferMb < plan.sort.sortMb) {
+      LOG.warn(
+          "Spillway cut its buffer from {} MB to {} MB, to fit the container beside a {} MB heap"
+              + " and {} MB of JVM overhead. For the full buffer, set {}",
+          plan.sort.sortMb,
+          bufferMb,
+          memory.heapMb,
+          memory.overheadMb,
+          memory.adviceFor(memory.heapMb));
+    }
+  }
+
+  void collected(long records, long bytes) {
+    outputRecords.increment(records);
+    outputBytes.increment(bytes);
+    reporter.progress();
+  }
+
+  void finished(Summary summary) {
+    reporter.getCounter(TaskCounter.SPILLED_RECORDS).increment(summary.spilledRecords);
+    reporter.getCounter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(summary.outputBytes);
+    if (SpillwayCounter.haveRoomIn(context.getMapTask())) {
+      SpillwayCounter.NATIVE_TASKS.add(reporter, 1);
+      SpillwayCounter.BUFFER_CUT_TASKS.add(reporter, bufferMb < plan.sort.sortMb ? 1 : 0);
+      SpillwayCounter.SPILLS.add(reporter, summary.spills);
+      SpillwayCounter.WAIT_MILLIS.add(reporter, summary.waitMillis);
+    }
+    sortPhase.complete();
+    LOG.info(line(summary));
+  }
+
+  private String line(Summary summary) {
+    String line =
+        "Spillway "
+            + Version.NUMBER
+            + ": buffer "
+            + bufferMb
+            + " MB, peak native memory "
+            + megabytes(summary.peakMemoryBytes)
+            + " MB, spills "
+            + summary.spills
+            + ", merge rounds "
+            + summary.mergeRounds
+            + ", waiting "
+            + summary.waitMillis
+            + " ms, sorting "
+            + summary.sortMillis
+            + " ms, merging "
+            + summary.mergeMillis
+            + " ms, order "
+            + summary.order
+            + ", codec "
+            + plan.codec
+            + ", encryption "
+            + (plan.cipherSuite.isEmpty() ? "none" : plan.cipherSuite);
+    if (summary.spills == 0) {
+      return line;
+    }
+    long enoughMb = megabytes((long) (summary.bufferedBytes / (double) plan.sort.spillShare)) + 1;
+    return line
+        + "; a buffer of "
+        + MRJobConfig.IO_SORT_MB
+        + "="
+        + enoughMb
+        + " would have avoided the spills";
+  }
+
+  private static long megabytes(long bytes) {
+    return (bytes + (1 << 20) - 1) >> 20;
+  }
+}

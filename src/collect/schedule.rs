@@ -1,0 +1,63 @@
+//! When the combiner may run, and how many spills a job may have, by Hadoop's bufferfuls.
+//!
+//! A task with fewer than max(2, `minspills`) of them passes each record through the combiner
+//! once, with the rest of its bufferful, and many jobs work only so. Until the task is known to
+//! have more, the schedule is *strict*. From then on any buffer of ours may be combined.
+
+use crate::base::error::{Error, Result};
+use crate::collect::bufferfuls::{Bufferfuls, Place};
+use crate::collect::settings::MapSettings;
+
+pub struct Schedule {
+    bufferfuls: Bufferfuls,
+    combined_twice_from: u64,
+    spill_limit: u64,
+    /// No setting of the job's depends on a count beyond this.
+    counts_until: u64,
+}
+
+impl Schedule {
+    pub fn new(settings: &MapSettings) -> Self {
+        let combined_twice_from = settings.min_spills.max(2);
+        let counts = [
+            settings.combiner.as_ref().map(|_| combined_twice_from),
+            settings.write_limit.map(|_| 2),
+            settings.spill_limit.map(|limit| limit + 1),
+        ];
+        Self {
+            bufferfuls: Bufferfuls::new(settings.configured_len, settings.spill_share),
+            combined_twice_from,
+            spill_limit: settings.spill_limit.unwrap_or(u64::MAX),
+            counts_until: counts.into_iter().flatten().max().unwrap_or(0),
+        }
+    }
+
+    /// Whether `add` needs to see further records.
+    pub fn is_counting(&self) -> bool {
+        self.bufferfuls.count() < self.counts_until
+    }
+
+    /// Whether Hadoop's collector would have more than one spill, and so a merge.
+    pub fn has_merge(&self) -> bool {
+        self.bufferfuls.count() > 1
+    }
+
+    pub fn combines_at_merge(&self) -> bool {
+        self.bufferfuls.count() >= self.combined_twice_from
+    }
+
+    /// Fails, in the words of Hadoop's collector, once the job's limit is passed.
+    #[inline]
+    pub fn add(&mut self, key_len: usize, value_len: usize) -> Result<Place> {
+        let place = self.bufferfuls.add(key_len, value_len);
+        if self.bufferfuls.count() > self.spill_limit {
+            return Err(Error::Invalid(format!(
+                "Too many spill files got created, control it with \
+                 mapreduce.task.spill.files.count.limit, current value: {}, current spill count: {}",
+                self.spill_limit,
+                self.spill_limit + 1
+            )));
+        }
+        Ok(place)
+    }
+}

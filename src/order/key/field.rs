@@ -1,0 +1,107 @@
+//! One field of a key: where it ends, and how it becomes words.
+//!
+//! A number is one word, with its bits changed so that unsigned order is its order. A string is a
+//! word for every seven bytes, and the low byte says how many are left, 8 meaning "more than 7":
+//!
+//! ```text
+//! "ab"         61 62 00 00 00 00 00 02
+//! "abcdefghi"  61 62 63 64 65 66 67 08,  68 69 00 00 00 00 00 02
+//! ```
+//!
+//! A key that does not fit its layout is cut off at its end, so it still has a definite place.
+//! Only a learned layout can meet one, and the proof decides whether that place is right.
+
+use std::ops::Range;
+
+use super::Key;
+use crate::format::vint;
+
+pub const STRING_STEP: usize = 7;
+pub const STRING_GOES_ON: u8 = 8;
+const SIGN: u64 = 1 << 63;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Fixed(usize),
+    VInt,
+    /// A big-endian length of this many bytes, then the payload.
+    Counted(usize),
+    /// A vint length, then the payload.
+    VCounted,
+    /// All that is left of the key.
+    Rest,
+}
+
+/// Where a field lies in its key.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub start: usize,
+    pub payload: usize,
+    /// May be past the end of a key that does not fit.
+    pub end: usize,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn locate(self, key: Key, start: usize) -> Extent {
+        let (header, len) = match self {
+            Self::Fixed(len) => (0, len),
+            Self::VInt => (0, vint::len((key.load(start) >> 56) as u8)),
+            Self::Counted(width) => (width, (key.load(start) >> (64 - 8 * width)) as usize),
+            Self::VCounted => match vint::read(key.bytes.get(start..).unwrap_or_default()) {
+                Some((len, header)) => (header, len as u32 as usize),
+                None => (key.len + 1, 0),
+            },
+            Self::Rest => (0, key.len.saturating_sub(start)),
+        };
+        Extent { start, payload: start + header, end: start + header + len }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Encoding {
+    /// Big-endian, of one to eight bytes.
+    Signed,
+    Unsigned,
+    /// IEEE 754, as `Float.compare` and `Double.compare` order it.
+    Float,
+    VInt,
+    /// Unsigned bytes after the length, a prefix first.
+    Payload,
+    /// Unsigned bytes, the length among them.
+    Serialized,
+}
+
+impl Encoding {
+    #[inline(always)]
+    pub fn is_string(self) -> bool {
+        matches!(self, Self::Payload | Self::Serialized)
+    }
+
+    /// The bytes of a string field from `offset` on.
+    #[inline(always)]
+    pub fn string(self, key: Key, field: Extent, offset: usize) -> Range<usize> {
+        let start = if self == Self::Payload { field.payload } else { field.start };
+        let end = field.end.min(key.len);
+        (start + offset).min(end)..end
+    }
+
+    #[inline(always)]
+    pub fn word(self, key: Key, field: Extent, offset: usize) -> u64 {
+        if self.is_string() {
+            let rest = self.string(key, field, offset);
+            let kept = !(u64::MAX >> (8 * rest.len().min(STRING_STEP)));
+            return key.load(rest.start) & kept | rest.len().min(STRING_GOES_ON.into()) as u64;
+        }
+        if field.end > key.len {
+            return 0;
+        }
+        let bits = || key.load(field.start) & u64::MAX << (64 - 8 * (field.end - field.start));
+        match self {
+            Self::Signed => bits() ^ SIGN,
+            Self::Float => bits() ^ ((bits() as i64 >> 63) as u64 | SIGN),
+            Self::VInt => vint::read(&key.bytes[field.start..]).map_or(0, |(n, _)| n as u64 ^ SIGN),
+            _ => bits(),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The native merge.
+//!
+//! Keys such as URLs would tie on their first words again and again. So when ties pile up, the
+//! merge finds the prefix that its inputs' next keys share, and takes words from after it. Every
+//! key is checked against that prefix: order proves nothing, since a combiner's may be wrong.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+
+use super::loser_tree::{LoserTree, Player};
+use crate::base::error::Result;
+use crate::base::stream::Source;
+use crate::order::key::{Depth, Words, shared_len};
+use crate::order::run::{Cursor, Run};
+
+/// The word of an input that has ended. A key may have it too, and then wins the tie.
+const ENDED: u64 = u64::MAX;
+const LONGEST_PREFIX: usize = 64 << 10;
+/// Looking for a prefix costs about as much as one tie for each input.
+const TIES_PER_INPUT: usize = 4;
+
+pub struct WordMerge<'a, W> {
+    words: &'a W,
+    inputs: Vec<Cursor<'a>>,
+    tree: LoserTree,
+    /// What the first string of every input's next key starts with.
+    prefix: Vec<u8>,
+}
+
+impl<'a, W: Words> WordMerge<'a, W> {
+    pub fn new(words: &'a W, inputs: Vec<Cursor<'a>>) -> Self {
+        Self { words, inputs, tree: LoserTree::default(), prefix: Vec::new() }
+    }
+
+    /// Finds a prefix of at most `longest` bytes, and plays the whole tournament.
+    #[cold]
+    fn restart(&mut self, longest: usize) {
+        let (words, inputs) = (self.words, &self.inputs[..]);
+        let live = inputs.iter().filter(|cursor| cursor.has_record());
+        let strings = live.map(|cursor| words.string(cursor.key(), Depth::default()));
+        let shared =
+            strings.reduce(|shared, next| &shared[..shared_len(shared, next)]).unwrap_or_default();
+        self.prefix.clear();
+        // Checking a short prefix would cost more than the few ties that it saves.
+        if let len @ 4.. = shared.len().min(longest) {
+            self.prefix.extend_from_slice(&shared[..len]);
+        }
+        let depth = Depth::default().deeper(self.prefix.len());
+        let players = inputs.iter().enumerate().map(|(input, cursor)| Player {
+            word: if cursor.has_record() { words.word(cursor.key(), depth) } else { ENDED },
+            input,
+        });
+        let ties = Cell::new(0);
+        self.tree.start(players, |one, other| wins_tie(words, inputs, depth, &ties, one, other));
+    }
+
+    /// Returns how much of `out` it filled, and if it stopped for a `restart`, with what limit. Only
+    /// ties let the prefix grow, which keeps restarts rare.
+    #[inline(always)]
+    fn copy(&mut self, out: &mut [u8]) -> Result<(usize, Option<usize>)> {
+        let Self { words, inputs, tree, prefix } = self;
+        let (words, inputs, prefix) = (*words, &mut inputs[..], &prefix[..]);
+        let depth = Depth::default().deeper(prefix.len());
+        let (ties, most_ties) = (Cell::new(0), TIES_PER_INPUT * inputs.len());
+        let mut winner = tree.winner();
+        let mut filled = 0;
+        if !inputs[winner.input].has_record() {
+            return Ok((0, None));
+        }
+        loop {
+            let cursor = &mut inputs[winner.input];
+            filled += cursor.read(&mut out[filled..])?;
+            if cursor.has_record() {
+                return Ok((filled, None));
+            }
+            let mut word = ENDED;
+            if cursor.advance()? {
+                let key = cursor.key();
+                if ties.get() > most_ties {
+                    return Ok((filled, Some(LONGEST_PREFIX)));
+                }
+                if !prefix.is_empty() {
+                    let shared = shared_len(prefix, words.string(key, Depth::default()));
+                    if shared < prefix.len() {
+                        // A long prefix gives up more than it must, or keys that each share a
+                        // little less would restart the merge every time.
+                        return Ok((filled, Some(shared - shared.saturating_sub(64) / 4)));
+                    }
+                }
+                word = words.word(key, depth);
+                if word == winner.word && words.after(word, depth).is_none() {
+                    continue;
+                }
+            }
+            let player = Player { word, ..winner };
+            winner =
+                tree.replay(player, |one, other| wins_tie(words, inputs, depth, &ties, one, other));
+            if winner.word == ENDED && !inputs[winner.input].has_record() {
+                return Ok((filled, None));
+            }
+        }
+    }
+}
+
+impl<W: Words> Run for WordMerge<'_, W> {
+    fn open(&mut self, partition: usize) -> Result<bool> {
+        for cursor in &mut self.inputs {
+            cursor.open(partition)?;
+        }
+        if self.inputs.is_empty() {
+            return Ok(false);
+        }
+        self.restart(0);
+        Ok(self.inputs[self.tree.winner().input].has_record())
+    }
+}
+
+impl<W: Words> Source for WordMerge<'_, W> {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let mut filled = 0;
+        while !self.inputs.is_empty() {
+            let (count, restart) = self.copy(&mut out[filled..])?;
+            filled += count;
+            let Some(longest) = restart else { break };
+            self.restart(longest);
+        }
+        Ok(filled)
+    }
+}
+
+/// Counts in `ties` those that a longer prefix might have spared.
+#[inline(never)]
+fn wins_tie<W: Words>(
+    words: &W,
+    inputs: &[Cursor],
+    depth: Depth,
+    ties: &Cell<usize>,
+    one: Player,
+    other: Player,
+) -> bool {
+    let (left, right) = (&inputs[one.input], &inputs[other.input]);
+    if !left.has_record() || !right.has_record() {
+        return left.has_record();
+    }
+    let order = words.after(one.word, depth).map_or(Ordering::Equal, |next| {
+        ties.set(ties.get() + usize::from(next.is_in_first_string()));
+        words.compare_from(left.key(), right.key(), next)
+    });
+    order.then(one.input.cmp(&other.input)).is_lt()
+}

@@ -1,0 +1,15 @@
+//! Runs: records in order, pulled one partition at a time.
+
+mod cursor;
+
+pub use cursor::Cursor;
+
+use crate::base::error::Result;
+use crate::base::stream::Source;
+
+/// After `open`, a `Source` of that partition's records in IFile framing. A read may stop in the
+/// middle of a record, so records of any size pass through buffers of fixed size.
+pub trait Run: Source + Send {
+    /// Partitions are opened in ascending order. Says whether this one has any records.
+    fn open(&mut self, partition: usize) -> Result<bool>;
+}

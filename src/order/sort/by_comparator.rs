@@ -1,0 +1,127 @@
+//! The sort by the job's comparator: it sorts one window of keys at a time, and then merges them.
+//!
+//! Such entries need no words, so each step writes its result into the words and then copies
+//! those to the places. That is all the scratch it needs.
+
+use std::ops::Range;
+
+use super::{Beat, Sorter};
+use crate::base::error::Result;
+use crate::order::buffer::{Entry, PREFETCH_DISTANCE};
+use crate::order::comparator::{Comparator, KeyWindow, MERGE_KEY_BYTES};
+use crate::order::merge::Picker;
+
+const MOST_FAN_IN: usize = 64;
+
+pub struct ComparatorSorter<'a> {
+    comparator: &'a dyn Comparator,
+    fan_in: usize,
+}
+
+impl<'a> ComparatorSorter<'a> {
+    /// Two threads may sort at once, so each merges only half as many long keys as it could.
+    pub fn new(comparator: &'a dyn Comparator, longest_key: usize) -> Self {
+        let fan_in = 2 + MERGE_KEY_BYTES / 2 / longest_key.max(1);
+        Self { comparator, fan_in: fan_in.min(MOST_FAN_IN) }
+    }
+}
+
+impl Sorter for ComparatorSorter<'_> {
+    fn sort(
+        &mut self,
+        records: &[u8],
+        entries: &mut [Entry],
+        _scratch: &mut [Entry],
+        beat: Beat,
+    ) -> Result<()> {
+        let comparator = self.comparator;
+        let mut runs = sort_windows(comparator, records, entries, beat)?;
+        while runs.len() > 1 {
+            let groups = runs.chunks_mut(self.fan_in);
+            runs = groups
+                .map(|group| merge(comparator, records, entries, group, beat))
+                .collect::<Result<_>>()?;
+        }
+        Ok(())
+    }
+}
+
+fn sort_windows(
+    comparator: &dyn Comparator,
+    records: &[u8],
+    entries: &mut [Entry],
+    beat: Beat,
+) -> Result<Vec<Range<usize>>> {
+    let (mut runs, mut window, mut order) = (Vec::new(), KeyWindow::default(), Vec::new());
+    let mut start = 0;
+    while start < entries.len() {
+        window.clear();
+        for key in keys(records, &entries[start..]) {
+            window.push(key)?;
+            if window.is_full() {
+                break;
+            }
+        }
+        let run = start..start + window.key_count();
+        if run.len() > 1 {
+            order.resize(run.len(), 0);
+            comparator.sort(&window, &mut order)?;
+            let sorted = &mut entries[run.clone()];
+            for (index, &from) in order.iter().enumerate() {
+                sorted[index].word = sorted[from as usize].place;
+            }
+            adopt_words(sorted);
+            beat()?;
+        }
+        start = run.end;
+        runs.push(run);
+    }
+    Ok(runs)
+}
+
+/// Merges adjacent runs, and returns the range that they make up.
+fn merge(
+    comparator: &dyn Comparator,
+    records: &[u8],
+    entries: &mut [Entry],
+    runs: &mut [Range<usize>],
+    beat: Beat,
+) -> Result<Range<usize>> {
+    let merged = runs[0].start..runs[runs.len() - 1].end;
+    if runs.len() == 1 {
+        return Ok(merged);
+    }
+    let mut picker = Picker::new(comparator, runs.len())?;
+    let mut next = merged.start;
+    while next < merged.end {
+        picker.pick(next == merged.start, |run, share| {
+            for key in keys(records, &entries[runs[run].clone()]) {
+                if !share.offer(key)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })?;
+        for &run in picker.picks() {
+            let from = runs[run as usize].next().expect("only offered keys are picked");
+            entries[next].word = entries[from].place;
+            next += 1;
+        }
+        beat()?;
+    }
+    adopt_words(&mut entries[merged.clone()]);
+    Ok(merged)
+}
+
+fn keys<'a>(records: &'a [u8], entries: &'a [Entry]) -> impl Iterator<Item = &'a [u8]> {
+    entries.iter().enumerate().map(|(index, entry)| {
+        if let Some(ahead) = entries.get(index + PREFETCH_DISTANCE) {
+            ahead.prefetch(records);
+        }
+        entry.key(records).as_slice()
+    })
+}
+
+fn adopt_words(entries: &mut [Entry]) {
+    entries.iter_mut().for_each(|entry| entry.place = entry.word);
+}

@@ -1,0 +1,131 @@
+//! Opens a buffer and spills as one run in order, or as two that share its partitions.
+
+use super::lane::Lane;
+use crate::base::error::Result;
+use crate::base::memory::Lease;
+use crate::order::Order;
+use crate::order::buffer::{Partitions, Placed};
+use crate::order::learn::Proof;
+use crate::order::profile::{Cut, Profile};
+use crate::order::run::{Cursor, Run};
+use crate::spill::{OpenSpill, Spill};
+use crate::task::host::Contents;
+use crate::task::{Pulse, Task};
+
+/// A smaller step is over before a second thread would pay for itself.
+pub const LEAST_BYTES_FOR_TWO_LANES: u64 = 2 << 20;
+/// Each lane holds a key of every input, so it must not be more than this of all together.
+const MOST_KEY_BYTES_FOR_TWO_LANES: usize = 1 << 20;
+/// More read space for each input would only fall out of the cache.
+const MOST_READ_SPACE: usize = 256 << 10;
+const PROOF_WINDOW_LEN: usize = 64 << 10;
+
+/// Reading leaves them as they are, so a step can be done again.
+pub struct Inputs<'a> {
+    pub buffer: Option<&'a mut Placed>,
+    pub spills: &'a [Spill],
+}
+
+/// The first lane, and perhaps a second with the cut between them.
+pub type Lanes<'a> = (Lane<'a>, Option<(Lane<'a>, Cut)>);
+
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub order: &'a Order,
+    pub proves: bool,
+    pub may_use_two_lanes: bool,
+    pub pulse: &'a Pulse<'a>,
+}
+
+impl Inputs<'_> {
+    pub fn profile(&self, task: &Task) -> Profile {
+        let mut profile = Profile::new(task.settings.partitions);
+        self.buffer.iter().for_each(|buffer| profile.include(&buffer.profile));
+        self.spills.iter().for_each(|spill| profile.include(&spill.profile));
+        profile
+    }
+
+    pub fn contents(&self) -> Contents {
+        self.each().fold(Contents::default(), Contents::and)
+    }
+
+    pub fn count(&self) -> usize {
+        self.each().count()
+    }
+
+    fn each(&self) -> impl Iterator<Item = Contents> {
+        let spilled = self.spills.iter().map(|spill| spill.contents);
+        spilled.chain(self.buffer.as_deref().map(Placed::contents))
+    }
+
+    pub fn lanes<'a>(&'a mut self, reading: Reading<'a>) -> Result<Lanes<'a>> {
+        let task = reading.pulse.task;
+        let (profile, count) = (self.profile(task), self.count());
+        let mut space = self.read_space(task)?;
+        let space_len = space.as_ref().map_or(0, |space| space.len());
+        let key_bytes: usize = self.each().map(|contents| contents.longest_key).sum();
+        let is_worth_two = reading.may_use_two_lanes
+            && task.settings.parallel
+            && profile.total() >= LEAST_BYTES_FOR_TWO_LANES
+            && (key_bytes <= MOST_KEY_BYTES_FOR_TWO_LANES
+                || (self.spills.is_empty() && reading.order.is_known()))
+            && (self.spills.is_empty()
+                || space_len >= 2 * count * Spill::least_read_space(self.spills));
+        let cut = profile.halve().filter(|_| is_worth_two);
+        let partitions = task.settings.partitions;
+        let boundary = cut.as_ref().map_or(partitions, |cut| cut.partition);
+        let share = space_len / (count.max(1) * (1 + usize::from(cut.is_some()))) / 64 * 64;
+
+        let spills =
+            self.spills.iter().map(|spill| spill.open(task)).collect::<Result<Vec<_>>>()?;
+        let [before, after] = match &mut self.buffer {
+            Some(buffer) => buffer.split(boundary).map(Some),
+            None => [None, None],
+        };
+        let mut lane = |range, buffer| -> Result<Lane<'a>> {
+            let spaces = space.iter_mut().flat_map(|space| (0..count).map(|_| space.take(share)));
+            Ok(Lane::new(reading.run(buffer, &spills, spaces.collect())?, range, reading.pulse))
+        };
+        let first = lane(0..boundary, before)?;
+        let second =
+            cut.map(|cut| lane(boundary..partitions, after).map(|lane| (lane, cut))).transpose()?;
+        Ok((first, second))
+    }
+
+    /// From the pool, unless that has too little even for these inputs, which are then only two.
+    fn read_space(&self, task: &Task) -> Result<Option<Lease>> {
+        if self.spills.is_empty() {
+            return Ok(None);
+        }
+        let least = self.count() * Spill::least_read_space(self.spills);
+        let most = 2 * (least + self.count() * MOST_READ_SPACE);
+        let pooled = task.pool.lease_up_to(most).filter(|space| space.len() >= least);
+        pooled.map_or_else(|| task.pool.lease_beside(most), Ok).map(Some)
+    }
+}
+
+impl<'a> Reading<'a> {
+    /// If there are spills, `spaces` has a lease for each input.
+    fn run(
+        self,
+        buffer: Option<Partitions<'a>>,
+        spills: &[OpenSpill<'a>],
+        mut spaces: Vec<Lease>,
+    ) -> Result<Box<dyn Run + 'a>> {
+        let mut runs: Vec<_> =
+            spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
+        runs.extend(buffer.map(|partitions| self.order.sort(partitions, self.pulse)));
+        let run = if runs.len() == 1 {
+            runs.remove(0)
+        } else {
+            assert_eq!(runs.len(), spaces.len());
+            let cursors = runs.into_iter().zip(spaces).map(|(run, space)| Cursor::new(run, space));
+            self.order.merge(cursors.collect())?
+        };
+        if !self.proves {
+            return Ok(run);
+        }
+        let window = self.pulse.task.pool.lease_beside(PROOF_WINDOW_LEN)?;
+        Ok(Box::new(Proof::new(&*self.order.authority, Cursor::new(run, window))))
+    }
+}

@@ -1,0 +1,190 @@
+//! The one step behind a spill, a merge round and `file.out`: runs, through an order and perhaps
+//! a combiner, into an IFile. It leaves its inputs as they are, so a step can be done again.
+//!
+//! A large step is cut between two partitions into two *lanes*, for two threads.
+
+mod inputs;
+mod lane;
+mod tail;
+
+use std::sync::mpsc;
+
+use crate::base::error::{Error, Result, catch_panic};
+use crate::base::storage::OpenFile;
+use crate::format::codec::Codec;
+use crate::format::ifile::{IndexRecord, SPILL_CODEC, segment_overhead};
+use crate::order::Order;
+use crate::order::buffer::Sorting;
+use crate::spill::{self, Spill, Standing, Written};
+use crate::task::host::Combiner;
+use crate::task::{Pulse, Task};
+pub use inputs::Inputs;
+use inputs::{LEAST_BYTES_FOR_TWO_LANES, Lanes, Reading};
+use lane::Lane;
+
+/// Hadoop's own guess at a segment's overhead, for choosing a disk.
+const SEGMENT_SIZE_HINT: u64 = 150;
+
+#[derive(Clone, Copy)]
+pub struct Combine<'a> {
+    pub combiner: &'a dyn Combiner,
+    /// Hadoop runs it on empty partitions in the last merge, and only there.
+    pub empty_partitions_too: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Drain<'a> {
+    pub task: &'a Task,
+    pub order: &'a Order,
+    pub combine: Option<Combine<'a>>,
+    /// Whether the result will never be sorted again, so that a guess must be proven on it. A
+    /// combiner's input always is.
+    pub is_final_order: bool,
+    /// Whether this step is what the task reports as its last merge.
+    pub is_last: bool,
+    pub may_use_two_lanes: bool,
+}
+
+impl<'a> Drain<'a> {
+    /// A step that only sorts or merges.
+    pub fn plain(task: &'a Task, order: &'a Order) -> Self {
+        let (is_final_order, is_last) = (false, false);
+        Self { task, order, combine: None, is_final_order, is_last, may_use_two_lanes: true }
+    }
+
+    /// The most that the inputs should take in a file, for choosing a disk.
+    pub fn size_hint(&self, inputs: &Inputs) -> u64 {
+        inputs.profile(self.task).total() + self.task.settings.partitions as u64 * SEGMENT_SIZE_HINT
+    }
+
+    pub fn write_spill(&self, inputs: Inputs) -> Result<Spill> {
+        let (owned, file, is_compressed) = spill::create(self.task, self.size_hint(&inputs))?;
+        let written = self.write(inputs, file, is_compressed.then_some(&SPILL_CODEC))?;
+        let is_sure = self.proves() || !self.order.is_guess();
+        let standing = if is_sure { Standing::Sure } else { Standing::Guessed };
+        let spill = Spill::new(self.task, owned, written, is_compressed, standing)?;
+        self.task.report(0.0)?;
+        Ok(spill)
+    }
+
+    /// Writes and closes `file`. Fails with `Error::Disorder` if the order is a guess that the
+    /// comparator does not confirm. No combiner has then seen a record of this step.
+    pub fn write(
+        &self,
+        mut inputs: Inputs,
+        file: OpenFile,
+        codec: Option<&Codec>,
+    ) -> Result<Written> {
+        let task = self.task;
+        let proven_order = (self.proves() && self.combine.is_some())
+            .then(|| self.prove(&mut inputs).map(|()| self.order.after_proof()))
+            .transpose()?;
+
+        let (contents, total) = (inputs.contents(), inputs.profile(task).total());
+        let stored_len = self.stored_len(codec, total, task.settings.partitions);
+        if let Some(len) = stored_len.filter(|_| total >= LEAST_BYTES_FOR_TWO_LANES) {
+            file.expect_len(len);
+        }
+        let pulse = Pulse::new(task, self.is_last.then_some(total));
+        let lanes = inputs.lanes(Reading {
+            order: proven_order.as_ref().unwrap_or(self.order),
+            proves: self.proves() && proven_order.is_none(),
+            may_use_two_lanes: self.may_use_two_lanes
+                && !matches!(codec, Some(Codec::Job(_)))
+                && (stored_len.is_some() || task.has_disk_to_spare(&file, total)),
+            pulse: &pulse,
+        })?;
+        let written = self.write_lanes(lanes, &file, codec, &pulse)?;
+        file.close()?;
+        Ok(if self.combine.is_some() { written } else { Written { contents, ..written } })
+    }
+
+    fn proves(&self) -> bool {
+        self.order.is_guess() && (self.is_final_order || self.combine.is_some())
+    }
+
+    /// A pass of its own, because what a combiner has seen cannot be taken back.
+    fn prove(&self, inputs: &mut Inputs) -> Result<()> {
+        let pulse = Pulse::new(self.task, None);
+        let (order, may_use_two_lanes) = (self.order, self.may_use_two_lanes);
+        let (first, second) =
+            inputs.lanes(Reading { order, proves: true, may_use_two_lanes, pulse: &pulse })?;
+        self.run_both(&pulse, || first.discard(), second.map(|(lane, _)| || lane.discard()))?;
+        inputs.buffer.iter_mut().for_each(|buffer| buffer.sorting = Sorting::Done);
+        Ok(())
+    }
+
+    /// What `bytes` of input in so many partitions will take in the file, if that is known.
+    fn stored_len(&self, codec: Option<&Codec>, bytes: u64, partitions: usize) -> Option<u64> {
+        let framing = partitions as u64 * segment_overhead(self.task.settings.cipher.is_some());
+        (codec.is_none() && self.combine.is_none()).then_some(bytes + framing)
+    }
+
+    fn write_lanes(
+        &self,
+        (first, second): Lanes,
+        file: &OpenFile,
+        codec: Option<&Codec>,
+        pulse: &Pulse,
+    ) -> Result<Written> {
+        let task = self.task;
+        let mut index = vec![IndexRecord::default(); task.settings.partitions];
+        let boundary = second.as_ref().map_or(index.len(), |(_, cut)| cut.partition);
+        let (before, after) = index.split_at_mut(boundary);
+        let write = |lane: Lane, file: &OpenFile, position, index: &mut [IndexRecord]| {
+            lane.write(task.segment_writer(file, position, codec)?, self.combine, index)
+        };
+        let second = second.map(|(lane, cut)| {
+            let after = &mut *after;
+            move || {
+                if let Some(position) = self.stored_len(codec, cut.bytes_before, cut.partition) {
+                    return Ok((write(lane, file, position, after)?.0, None));
+                }
+                let size = cut.bytes_after + after.len() as u64 * SEGMENT_SIZE_HINT;
+                let (tail, tail_file) = task.create_spill_file(size)?;
+                let (written, _) = write(lane, &tail_file, 0, after)?;
+                tail_file.close()?;
+                Ok((written, Some(tail)))
+            }
+        });
+        let (((mut contents, mut profile), stored), second) =
+            self.run_both(pulse, || write(first, file, 0, before), second)?;
+        if let Some(((more_contents, more_profile), tail)) = second {
+            if let Some(tail) = tail {
+                tail::append(&tail, after, stored, pulse)?;
+            }
+            assert_eq!(before.last().map(IndexRecord::end), Some(after[0].start));
+            contents = contents.and(more_contents);
+            profile.include(&more_profile);
+        }
+        Ok(Written { index, contents, profile })
+    }
+
+    /// Runs `second` on another thread. If either fails the other stops, and the failure that came
+    /// first is returned.
+    fn run_both<A, B: Send>(
+        &self,
+        pulse: &Pulse,
+        first: impl FnOnce() -> Result<A>,
+        second: Option<impl FnOnce() -> Result<B> + Send>,
+    ) -> Result<(A, Option<B>)> {
+        let Some(second) = second else { return Ok((first()?, None)) };
+        let (sender, receiver) = mpsc::channel();
+        let helper =
+            move || drop(sender.send(catch_panic(second).map_err(|error| pulse.stop(error))));
+        let (mut first, mut both) = (Some(first), Err(Error::Cancelled));
+        self.task.host.run_beside(Box::new(helper), &mut || {
+            if let Some(first) = first.take() {
+                both = catch_panic(|| Ok((first()?, Some(self.task.wait_for(&receiver)?))))
+                    .map_err(|error| pulse.stop(error));
+                if let Err(error) = &both
+                    && !matches!(error, Error::Disorder(_))
+                {
+                    self.task.fail(error.clone());
+                    self.task.host.stop_workers();
+                }
+            }
+        })?;
+        both
+    }
+}

@@ -1,0 +1,100 @@
+//! Spills that wait for one merge, and the rounds that make them few enough for it.
+
+use std::cmp::Reverse;
+
+use crate::base::error::Result;
+use crate::order::Order;
+use crate::order::comparator::MERGE_KEY_BYTES;
+use crate::spill::Spill;
+use crate::spill::drain::{Drain, Inputs};
+use crate::task::Task;
+
+const MOST_FAN_IN: usize = 256;
+/// Beyond this many, spills are merged as they come, so that their bookkeeping stays bounded.
+const MOST_SPILLS: usize = 2048;
+
+pub struct SpillSet {
+    pub spills: Vec<Spill>,
+    /// Whether their records must never be sorted again, as a combiner's must not.
+    is_final_order: bool,
+}
+
+impl SpillSet {
+    pub fn new(is_final_order: bool) -> Self {
+        Self { spills: Vec::new(), is_final_order }
+    }
+
+    /// Whether one merge can take them all and a further input with keys this long, and still have
+    /// the read space for two lanes.
+    pub fn has_room_for(&self, task: &Task, longest_key: usize) -> bool {
+        let keys = self.longest_keys().chain([longest_key]);
+        self.spills.len() < self.fan_in(task, task.pool.available() / 2, keys)
+    }
+
+    pub fn merge_until_one_round_is_left(&mut self, task: &Task, order: &Order) -> Result<()> {
+        loop {
+            let fan_in = self.fan_in_of_smallest(task);
+            if self.spills.len() <= fan_in {
+                return Ok(());
+            }
+            // A first round of just the right size lets every later one be full.
+            self.merge_smallest(task, order, (self.spills.len() - 2) % (fan_in - 1) + 2)?;
+        }
+    }
+
+    pub fn limit_count(&mut self, task: &Task, order: &Order) -> Result<()> {
+        while self.spills.len() > MOST_SPILLS {
+            let fan_in = self.fan_in_of_smallest(task);
+            self.merge_smallest(task, order, fan_in)?;
+        }
+        Ok(())
+    }
+
+    /// Removing a large file takes a while, so two threads share the work.
+    pub fn remove(&mut self, task: &Task) {
+        let mut spills = std::mem::take(&mut self.spills);
+        if spills.len() >= 2 && task.settings.parallel {
+            let others = spills.split_off(spills.len() / 2);
+            // The spills go even if no helper can start.
+            drop(task.host.run_beside(Box::new(|| drop(others)), &mut || spills.clear()));
+        }
+    }
+
+    /// Puts the smallest spills last.
+    fn fan_in_of_smallest(&mut self, task: &Task) -> usize {
+        self.spills.sort_by_key(|spill| Reverse(spill.profile.total()));
+        self.fan_in(task, task.pool.available(), self.longest_keys().rev())
+    }
+
+    fn longest_keys(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.spills.iter().map(|spill| spill.contents.longest_key)
+    }
+
+    /// How many inputs one merge can take, if these are their longest keys in turn. It holds a key
+    /// of each, and no merge can do with fewer than two.
+    fn fan_in(&self, task: &Task, read_space: usize, keys: impl Iterator<Item = usize>) -> usize {
+        let (mut two_longest, mut others) = ([0; 2], 0);
+        let too_many = keys.into_iter().position(|key| {
+            let mut three = [key, two_longest[0], two_longest[1]];
+            three.sort_unstable();
+            (others, two_longest) = (others + three[0], [three[1], three[2]]);
+            others > MERGE_KEY_BYTES
+        });
+        (too_many.unwrap_or(MOST_FAN_IN).min(MOST_FAN_IN))
+            .min(read_space / Spill::least_read_space(&self.spills))
+            .min(task.settings.merge_factor)
+            .min(task.storage.open_file_budget())
+            .max(2)
+    }
+
+    fn merge_smallest(&mut self, task: &Task, order: &Order, count: usize) -> Result<()> {
+        let kept = self.spills.len() - count;
+        let drain = Drain { is_final_order: self.is_final_order, ..Drain::plain(task, order) };
+        let inputs = Inputs { buffer: None, spills: &self.spills[kept..] };
+        let merged = task.stats.merge_nanos.time(|| drain.write_spill(inputs))?;
+        task.stats.merge_rounds.add(1);
+        self.spills.truncate(kept);
+        self.spills.push(merged);
+        Ok(())
+    }
+}
