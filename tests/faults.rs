@@ -14,7 +14,7 @@ use support::disk::Disk;
 use support::job::JobCombiner;
 use support::{INDEX, Job, OUTPUT, Record, run};
 
-/// Compressed spills, index files, a lone record, several rounds, two lanes and a tail.
+/// Compressed spills, index files, a single-record spill, several rounds, two lanes and a tail.
 fn busy_job() -> (Job, Vec<Record>) {
     let mut random = Rng::with_seed(1);
     let record = |number: u32| {

@@ -79,7 +79,7 @@ impl Host for JavaHost {
         })
     }
 
-    fn check_interrupt(&self) -> Result<()> {
+    fn check_alive(&self) -> Result<()> {
         upcall("waiting for a worker", |env| call!(self.java, env, "checkAlive", "()V").map(drop))
     }
 }

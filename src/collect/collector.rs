@@ -67,9 +67,9 @@ impl Collector {
     pub fn finish(&self) -> Result<Summary> {
         let task = &*self.task;
         let summary = self.with_intake(|intake| {
-            let (mut backlog, records) = intake.take_all()?;
-            let output_len = backlog.finish(records)?;
-            let (order, stats) = (backlog.order().to_string(), Arc::clone(&task.stats));
+            let (mut spiller, records) = intake.take_all()?;
+            let output_len = spiller.finish(records)?;
+            let (order, stats) = (spiller.order().to_string(), Arc::clone(&task.stats));
             Ok(Summary { output_len, order, peak_memory: task.pool.peak(), stats })
         });
         task.fail(Error::Finished);

@@ -1,7 +1,7 @@
 //! The map thread's side: fills buffers, and hands each full one to a worker.
 //!
 //! The first buffer is the spill share of the pool, and the second what is left of it. From then
-//! on the mapper fills one half while the worker spills the other. The backlog travels to the
+//! on the mapper fills one half while the worker spills the other. The spiller travels to the
 //! worker with the buffer and comes back when that is spilled, so the two share no lock. The map
 //! thread never runs the job's comparator or combiner before `finish`.
 
@@ -11,24 +11,24 @@ use std::time::{Duration, Instant};
 
 use crate::base::error::{Error, Result, catch_panic};
 use crate::base::stream::{Sink, Source};
-use crate::collect::backlog::{Backlog, Handover};
-use crate::collect::bufferfuls::Place;
+use crate::collect::hadoop_buffer::Place;
 use crate::collect::prefault::Prefault;
 use crate::collect::schedule::Schedule;
 use crate::collect::settings::MapSettings;
+use crate::collect::spiller::{Handover, Spiller};
 use crate::format::record::{self, Frame, MAX_HEADER_LEN};
 use crate::order::buffer::{Buffer, malformed};
-use crate::spill::LoneRecord;
+use crate::spill::SingleRecord;
 use crate::task::Task;
 
-/// Lone records wait here for the backlog, but not in any number.
+/// Single-record spills wait here for the spiller, but not in any number.
 const MOST_WAITING_SPILLS: usize = 256;
 /// A mapper that fills buffers more slowly than this leaves a single worker time enough.
 const FAST_MAPPER_BYTES_PER_SECOND: f64 = 200e6;
 
-enum Whereabouts {
-    Here(Box<Backlog>),
-    WithWorker(Receiver<Result<Box<Backlog>>>),
+enum SpillerLocation {
+    Here(Box<Spiller>),
+    WithWorker(Receiver<Result<Box<Spiller>>>),
     /// Only after a failure.
     Lost,
 }
@@ -36,7 +36,7 @@ enum Whereabouts {
 /// Where a large record's pieces are going.
 enum Large {
     InBuffer,
-    InFile(Box<LoneRecord>),
+    InFile(Box<SingleRecord>),
 }
 
 pub struct Intake {
@@ -49,7 +49,7 @@ pub struct Intake {
     batch: Vec<u8>,
     buffer: Option<Buffer>,
     buffer_started: Instant,
-    backlog: Whereabouts,
+    spiller: SpillerLocation,
     has_spilled: bool,
     /// Has the large records that wait for the next spill.
     waiting: Handover,
@@ -61,7 +61,7 @@ pub struct Intake {
 impl Intake {
     pub fn new(task: Arc<Task>, settings: Arc<MapSettings>) -> Self {
         Self {
-            backlog: Whereabouts::Here(Box::new(Backlog::new(
+            spiller: SpillerLocation::Here(Box::new(Spiller::new(
                 Arc::clone(&task),
                 Arc::clone(&settings),
             ))),
@@ -129,8 +129,8 @@ impl Intake {
             }
             self.large = Some(Large::InBuffer);
         }
-        if let Some(Large::InFile(lone)) = &mut self.large {
-            lone.copy_from(piece)?;
+        if let Some(Large::InFile(single)) = &mut self.large {
+            single.copy_from(piece)?;
             return self.task.report(0.0);
         }
         match &mut self.buffer {
@@ -154,7 +154,9 @@ impl Intake {
             (Some(Large::InBuffer), Some(buffer)) => {
                 return buffer.close_open(&record::header(key_len, value_len), partition);
             }
-            (Some(Large::InFile(lone)), _) => lone.end(&self.task, partition as usize, key_len)?,
+            (Some(Large::InFile(single)), _) => {
+                single.end(&self.task, partition as usize, key_len)?
+            }
             _ => return Err(Error::invalid("a large record ended before it began")),
         };
         if ends_bufferful {
@@ -178,15 +180,15 @@ impl Intake {
         self.buffer.as_mut().map(Buffer::take_open);
     }
 
-    /// Waits for the worker, and gives up the backlog and the records that it does not have yet.
-    pub fn take_all(&mut self) -> Result<(Box<Backlog>, Handover)> {
+    /// Waits for the worker, and gives up the spiller and the records that it does not have yet.
+    pub fn take_all(&mut self) -> Result<(Box<Spiller>, Handover)> {
         let records = Handover {
             buffer: self.buffer.take().filter(|buffer| buffer.record_count() > 0),
             has_merge: self.schedule.has_merge(),
             combines_at_merge: self.schedule.combines_at_merge(),
             ..std::mem::take(&mut self.waiting)
         };
-        Ok((self.take_backlog()?, records))
+        Ok((self.take_spiller()?, records))
     }
 
     fn store(&mut self, records: &mut dyn Source, len: usize, partitions: &[u32]) -> Result<()> {
@@ -194,9 +196,9 @@ impl Intake {
     }
 
     fn move_pieces_to_file(&mut self, least_total: usize) -> Result<()> {
-        let mut lone = LoneRecord::begin(&self.task, least_total)?;
-        lone.write(self.buffer.as_mut().map_or(&[], Buffer::take_open))?;
-        self.large = Some(Large::InFile(Box::new(lone)));
+        let mut single = SingleRecord::begin(&self.task, least_total)?;
+        single.write(self.buffer.as_mut().map_or(&[], Buffer::take_open))?;
+        self.large = Some(Large::InFile(Box::new(single)));
         Ok(())
     }
 
@@ -206,13 +208,13 @@ impl Intake {
         Ok(())
     }
 
-    fn take_backlog(&mut self) -> Result<Box<Backlog>> {
-        match std::mem::replace(&mut self.backlog, Whereabouts::Lost) {
-            Whereabouts::Here(backlog) => Ok(backlog),
-            Whereabouts::WithWorker(result) => {
+    fn take_spiller(&mut self) -> Result<Box<Spiller>> {
+        match std::mem::replace(&mut self.spiller, SpillerLocation::Lost) {
+            SpillerLocation::Here(spiller) => Ok(spiller),
+            SpillerLocation::WithWorker(result) => {
                 self.task.stats.wait_nanos.time(|| self.task.wait_for(&result))
             }
-            Whereabouts::Lost => Err(Error::Cancelled),
+            SpillerLocation::Lost => Err(Error::Cancelled),
         }
     }
 
@@ -232,7 +234,7 @@ impl Intake {
         }
         if self.buffer.as_ref().is_none_or(|buffer| buffer.room() < room) {
             self.buffer = None;
-            self.backlog = Whereabouts::Here(self.take_backlog()?);
+            self.spiller = SpillerLocation::Here(self.take_spiller()?);
             self.lease_buffer(Buffer::lease_len(room));
         }
         let buffer = self
@@ -261,7 +263,7 @@ impl Intake {
             Duration::from_secs_f64(self.next_buffer_len() as f64 / FAST_MAPPER_BYTES_PER_SECOND);
         let is_mapper_fast = self.buffer_started.elapsed() < leisurely;
         let waited_before = self.task.stats.wait_nanos.get();
-        let (mut backlog, records) = self.take_all()?;
+        let (mut spiller, records) = self.take_all()?;
         let has_waited = self.task.stats.wait_nanos.get() - waited_before > 1_000_000;
 
         self.has_spilled = true;
@@ -270,12 +272,12 @@ impl Intake {
         let (sender, receiver) = mpsc::channel();
         let task = Arc::clone(&self.task);
         let spill = move || {
-            backlog.spill(records, combines, is_mapper_fast || has_waited).map(|()| backlog)
+            spiller.spill(records, combines, is_mapper_fast || has_waited).map(|()| spiller)
         };
         self.task.host.spawn(Box::new(move || {
             drop(sender.send(catch_panic(spill).map_err(|error| task.fail(error))));
         }))?;
-        self.backlog = Whereabouts::WithWorker(receiver);
+        self.spiller = SpillerLocation::WithWorker(receiver);
         Ok(())
     }
 }

@@ -1,17 +1,17 @@
 //! The map side: from the mapper's records to `file.out`.
 //!
 //! ```text
-//! batches --> intake --> buffer --> backlog --> spills --> output --> file.out
+//! batches --> intake --> buffer --> spiller --> spills --> output --> file.out
 //!           (map thread)           (worker)              (at finish)
 //! ```
 
-mod backlog;
-mod bufferfuls;
 pub mod collector;
+mod hadoop_buffer;
 mod intake;
 mod output;
 mod prefault;
 mod recover;
 mod schedule;
 pub mod settings;
+mod spiller;
 mod write_limit;

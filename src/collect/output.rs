@@ -4,17 +4,17 @@ use crate::base::error::Result;
 use crate::base::storage::OwnedFile;
 use crate::collect::settings::MapSettings;
 use crate::format::ifile::index;
-use crate::spill::drain::{Drain, Inputs};
+use crate::spill::write::{Inputs, WriteStep};
 
 /// Returns the length of `file.out`.
-pub fn write_output(drain: Drain, inputs: Inputs, settings: &MapSettings) -> Result<u64> {
-    let task = drain.task;
-    let drain = Drain { is_final_order: true, is_last: true, ..drain };
+pub fn write_output(step: WriteStep, inputs: Inputs, settings: &MapSettings) -> Result<u64> {
+    let task = step.task;
+    let step = WriteStep { is_final_order: true, is_last: true, ..step };
     let is_merge = inputs.count() > 1;
 
-    let [data_path, index_path] = settings.host.output_paths(drain.size_hint(&inputs))?;
+    let [data_path, index_path] = settings.host.output_paths(step.size_hint(&inputs))?;
     let (data, data_file) = OwnedFile::create(&task.storage, data_path, settings.output_mode)?;
-    let write = || drain.write(inputs, data_file, settings.codec.as_ref());
+    let write = || step.write(inputs, data_file, settings.codec.as_ref());
     let written = task.stats.merge_nanos.time(write)?;
     let (index, index_file) = OwnedFile::create(&task.storage, index_path, settings.output_mode)?;
     index::write(index_file, &written.index)?;

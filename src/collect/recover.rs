@@ -6,8 +6,8 @@ use crate::format::record::MAX_HEADER_LEN;
 use crate::order::Order;
 use crate::order::buffer::Buffer;
 use crate::order::run::Cursor;
-use crate::spill::drain::{Drain, Inputs};
-use crate::spill::{LoneRecord, Spill};
+use crate::spill::write::{Inputs, WriteStep};
+use crate::spill::{SingleRecord, Spill};
 use crate::task::Task;
 
 const READ_SPACE: usize = 256 << 10;
@@ -23,7 +23,7 @@ pub fn sort_again(task: &Task, order: &Order, spill: &Spill) -> Result<Vec<Spill
     };
     let write = |buffer: Buffer| {
         let inputs = Inputs { buffer: Some(&mut order.place(buffer)?), spills: &[] };
-        Drain::plain(task, order).write_spill(inputs)
+        WriteStep::plain(task, order).write_spill(inputs)
     };
     let (mut buffer, mut sorted) = (empty_buffer()?, Vec::new());
     for partition in 0..task.settings.partitions {
@@ -39,9 +39,9 @@ pub fn sort_again(task: &Task, order: &Order, spill: &Spill) -> Result<Vec<Spill
                 buffer.append(&mut cursor, frame.end, &[partition as u32])?;
             } else {
                 cursor.read_fully(&mut [0; MAX_HEADER_LEN][..frame.key_start])?;
-                let mut lone = LoneRecord::begin(task, frame.end)?;
-                lone.copy_from(&mut cursor)?;
-                sorted.push(lone.end(task, partition, frame.key_len())?);
+                let mut single = SingleRecord::begin(task, frame.end)?;
+                single.copy_from(&mut cursor)?;
+                sorted.push(single.end(task, partition, frame.key_len())?);
             }
             has_record = cursor.advance()?;
         }

@@ -5,11 +5,11 @@
 //! have more, the schedule is *strict*. From then on any buffer of ours may be combined.
 
 use crate::base::error::{Error, Result};
-use crate::collect::bufferfuls::{Bufferfuls, Place};
+use crate::collect::hadoop_buffer::{HadoopBuffer, Place};
 use crate::collect::settings::MapSettings;
 
 pub struct Schedule {
-    bufferfuls: Bufferfuls,
+    buffer: HadoopBuffer,
     combined_twice_from: u64,
     spill_limit: u64,
     /// No setting of the job's depends on a count beyond this.
@@ -25,7 +25,7 @@ impl Schedule {
             settings.spill_limit.map(|limit| limit + 1),
         ];
         Self {
-            bufferfuls: Bufferfuls::new(settings.configured_len, settings.spill_share),
+            buffer: HadoopBuffer::new(settings.configured_len, settings.spill_share),
             combined_twice_from,
             spill_limit: settings.spill_limit.unwrap_or(u64::MAX),
             counts_until: counts.into_iter().flatten().max().unwrap_or(0),
@@ -34,23 +34,23 @@ impl Schedule {
 
     /// Whether `add` needs to see further records.
     pub fn is_counting(&self) -> bool {
-        self.bufferfuls.count() < self.counts_until
+        self.buffer.spills() < self.counts_until
     }
 
     /// Whether Hadoop's collector would have more than one spill, and so a merge.
     pub fn has_merge(&self) -> bool {
-        self.bufferfuls.count() > 1
+        self.buffer.spills() > 1
     }
 
     pub fn combines_at_merge(&self) -> bool {
-        self.bufferfuls.count() >= self.combined_twice_from
+        self.buffer.spills() >= self.combined_twice_from
     }
 
     /// Fails, in the words of Hadoop's collector, once the job's limit is passed.
     #[inline]
     pub fn add(&mut self, key_len: usize, value_len: usize) -> Result<Place> {
-        let place = self.bufferfuls.add(key_len, value_len);
-        if self.bufferfuls.count() > self.spill_limit {
+        let place = self.buffer.add(key_len, value_len);
+        if self.buffer.spills() > self.spill_limit {
             return Err(Error::Invalid(format!(
                 "Too many spill files got created, control it with \
                  mapreduce.task.spill.files.count.limit, current value: {}, current spill count: {}",

@@ -6,7 +6,7 @@ use crate::base::storage::OpenFile;
 use crate::collect::settings::MapSettings;
 use crate::order::Order;
 use crate::spill::Spill;
-use crate::spill::drain::{Drain, Inputs};
+use crate::spill::write::{Inputs, WriteStep};
 use crate::task::Task;
 
 /// Measuring doubles the codec's work, so this part of the limit goes unmeasured and uncharged.
@@ -29,13 +29,15 @@ impl WriteAccount {
         share: f64,
     ) -> Result<()> {
         let Some(limit) = settings.write_limit else { return Ok(()) };
-        self.raw_len += spill.profile.total();
+        self.raw_len += spill.sizes.total();
         let stored_len = match &settings.codec {
-            None => spill.profile.total(),
+            None => spill.sizes.total(),
             Some(_) if self.raw_len <= limit / UNMEASURED_DIVISOR => 0,
             Some(codec) => {
                 let inputs = Inputs { buffer: None, spills: std::slice::from_ref(spill) };
-                Drain::plain(task, order).write(inputs, OpenFile::null(), Some(codec))?.file_len()
+                WriteStep::plain(task, order)
+                    .write(inputs, OpenFile::null(), Some(codec))?
+                    .file_len()
             }
         };
         self.owed += (stored_len as f64 * share.min(1.0)) as u64;

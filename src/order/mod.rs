@@ -7,7 +7,7 @@ pub mod comparator;
 pub mod key;
 pub mod learn;
 mod merge;
-pub mod profile;
+pub mod partition_sizes;
 pub mod run;
 mod sort;
 mod sorted_buffer;
@@ -18,11 +18,11 @@ use std::sync::Arc;
 use crate::base::error::{Error, Result};
 use crate::order::buffer::{Buffer, Partitions, Placed};
 use crate::order::comparator::{Comparator, KeyWindow, Merger, Offer};
-use crate::order::key::{Common, Depth, Layout, Words};
+use crate::order::key::{BytesKey, Depth, IntKey, Layout, LongKey, TextKey, Words};
 use crate::order::merge::{ComparatorMerge, WordMerge};
 use crate::order::run::{Cursor, Run};
 use crate::order::sort::{ComparatorSorter, Sorter, WordSorter};
-use crate::task::Pulse;
+use crate::task::StepProgress;
 pub use choice::{JobOrder, OrderChoice};
 use sorted_buffer::SortedBuffer;
 
@@ -83,9 +83,13 @@ impl Order {
     }
 
     /// A run that sorts each partition as it is opened, so that it is still in cache when read.
-    pub fn sort<'a>(&'a self, partitions: Partitions<'a>, pulse: &'a Pulse) -> Box<dyn Run + 'a> {
+    pub fn sort<'a>(
+        &'a self,
+        partitions: Partitions<'a>,
+        progress: &'a StepProgress,
+    ) -> Box<dyn Run + 'a> {
         let sorter = self.method.sorter(partitions.longest_key);
-        Box::new(SortedBuffer::new(partitions, sorter, pulse))
+        Box::new(SortedBuffer::new(partitions, sorter, progress))
     }
 
     pub fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>> {
@@ -137,10 +141,10 @@ fn native(layout: &Layout) -> Box<dyn Method> {
     fn if_same(words: impl Words + 'static, layout: &Layout) -> Option<Box<dyn Method>> {
         (words.steps() == layout.steps()).then(|| Box::new(Native(words)) as _)
     }
-    if_same(Common::<0>, layout)
-        .or_else(|| if_same(Common::<1>, layout))
-        .or_else(|| if_same(Common::<2>, layout))
-        .or_else(|| if_same(Common::<3>, layout))
+    if_same(TextKey, layout)
+        .or_else(|| if_same(BytesKey, layout))
+        .or_else(|| if_same(LongKey, layout))
+        .or_else(|| if_same(IntKey, layout))
         .unwrap_or_else(|| Box::new(Native(layout.clone())))
 }
 

@@ -8,20 +8,24 @@ use crate::format::record::copy_at_least;
 use crate::order::buffer::{PREFETCH_DISTANCE, Partitions, Sorting};
 use crate::order::run::Run;
 use crate::order::sort::Sorter;
-use crate::task::Pulse;
+use crate::task::StepProgress;
 
 pub struct SortedBuffer<'a> {
     partitions: Partitions<'a>,
     sorter: Box<dyn Sorter + 'a>,
-    pulse: &'a Pulse<'a>,
+    progress: &'a StepProgress<'a>,
     unread: Range<usize>,
     /// The bytes of a record that the last read had no room for.
     carried: Range<usize>,
 }
 
 impl<'a> SortedBuffer<'a> {
-    pub fn new(partitions: Partitions<'a>, sorter: Box<dyn Sorter + 'a>, pulse: &'a Pulse) -> Self {
-        Self { partitions, sorter, pulse, unread: 0..0, carried: 0..0 }
+    pub fn new(
+        partitions: Partitions<'a>,
+        sorter: Box<dyn Sorter + 'a>,
+        progress: &'a StepProgress,
+    ) -> Self {
+        Self { partitions, sorter, progress, unread: 0..0, carried: 0..0 }
     }
 }
 
@@ -35,8 +39,8 @@ impl Run for SortedBuffer<'_> {
             if *sorting == Sorting::Abandoned {
                 self.sorter.take_over(records, entries);
             }
-            let sort = || self.sorter.sort(records, entries, scratch, &|| self.pulse.beat(0));
-            self.pulse.task.stats.sort_nanos.time(sort)?;
+            let sort = || self.sorter.sort(records, entries, scratch, &|| self.progress.advance(0));
+            self.progress.task.stats.sort_nanos.time(sort)?;
         }
         Ok(!self.unread.is_empty())
     }

@@ -1,17 +1,17 @@
 //! Runs on disk. A spill removes its files when it is dropped.
 
-pub mod drain;
-mod lone;
 mod reader;
 pub mod rounds;
+mod single_record;
+pub mod write;
 
-pub use lone::LoneRecord;
 pub use reader::OpenSpill;
+pub use single_record::SingleRecord;
 
 use crate::base::error::Result;
 use crate::base::storage::{OpenFile, OwnedFile, PRIVATE_MODE};
 use crate::format::ifile::{IndexRecord, SegmentReader, index};
-use crate::order::profile::Profile;
+use crate::order::partition_sizes::PartitionSizes;
 use crate::task::Task;
 use crate::task::host::Contents;
 
@@ -25,7 +25,7 @@ pub struct Spill {
     /// In `SPILL_CODEC`.
     is_compressed: bool,
     pub contents: Contents,
-    pub profile: Profile,
+    pub sizes: PartitionSizes,
     pub standing: Standing,
 }
 
@@ -45,7 +45,7 @@ enum Index {
     File(OwnedFile),
     /// The file is one segment with the key and value of one record. The record's header is kept
     /// here, because its lengths were known only after its bytes had been written.
-    Lone {
+    SingleRecord {
         partition: usize,
         segment: IndexRecord,
         header: Vec<u8>,
@@ -56,7 +56,7 @@ enum Index {
 pub struct Written {
     pub index: Vec<IndexRecord>,
     pub contents: Contents,
-    pub profile: Profile,
+    pub sizes: PartitionSizes,
 }
 
 impl Written {
@@ -74,7 +74,7 @@ impl Spill {
         standing: Standing,
     ) -> Result<Self> {
         let file_len = written.file_len();
-        let Written { index, contents, profile } = written;
+        let Written { index, contents, sizes } = written;
         let index = if task.may_cache_index(index.len() * index::RECORD_LEN) {
             Index::Cached(index)
         } else {
@@ -84,7 +84,7 @@ impl Spill {
             Index::File(owned)
         };
         task.stats.spilled_records.add(contents.records);
-        Ok(Self { file, file_len, index, is_compressed, contents, profile, standing })
+        Ok(Self { file, file_len, index, is_compressed, contents, sizes, standing })
     }
 
     /// The memory that each input of a merge needs at least, if these spills are among them.

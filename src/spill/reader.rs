@@ -49,7 +49,7 @@ struct SpillRun<'a> {
     /// A piece of an index file.
     loaded: Vec<IndexRecord>,
     first_loaded: usize,
-    /// What is unread of a lone record's header.
+    /// What is unread of a single-record spill's header.
     header: &'a [u8],
     has_records: bool,
 }
@@ -67,12 +67,12 @@ impl Run for SpillRun<'_> {
                 }
                 self.reader.begin(&self.loaded[partition - self.first_loaded])?
             }
-            Index::Lone { partition: own, segment, header } if *own == partition => {
+            Index::SingleRecord { partition: own, segment, header } if *own == partition => {
                 self.header = header;
                 self.reader.begin(segment)?;
                 true
             }
-            Index::Lone { .. } => false,
+            Index::SingleRecord { .. } => false,
         };
         Ok(self.has_records)
     }

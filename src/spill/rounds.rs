@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::order::Order;
 use crate::order::comparator::MERGE_KEY_BYTES;
 use crate::spill::Spill;
-use crate::spill::drain::{Drain, Inputs};
+use crate::spill::write::{Inputs, WriteStep};
 use crate::task::Task;
 
 const MOST_FAN_IN: usize = 256;
@@ -62,7 +62,7 @@ impl SpillSet {
 
     /// Puts the smallest spills last.
     fn fan_in_of_smallest(&mut self, task: &Task) -> usize {
-        self.spills.sort_by_key(|spill| Reverse(spill.profile.total()));
+        self.spills.sort_by_key(|spill| Reverse(spill.sizes.total()));
         self.fan_in(task, task.pool.available(), self.longest_keys().rev())
     }
 
@@ -89,9 +89,10 @@ impl SpillSet {
 
     fn merge_smallest(&mut self, task: &Task, order: &Order, count: usize) -> Result<()> {
         let kept = self.spills.len() - count;
-        let drain = Drain { is_final_order: self.is_final_order, ..Drain::plain(task, order) };
+        let step =
+            WriteStep { is_final_order: self.is_final_order, ..WriteStep::plain(task, order) };
         let inputs = Inputs { buffer: None, spills: &self.spills[kept..] };
-        let merged = task.stats.merge_nanos.time(|| drain.write_spill(inputs))?;
+        let merged = task.stats.merge_nanos.time(|| step.write_spill(inputs))?;
         task.stats.merge_rounds.add(1);
         self.spills.truncate(kept);
         self.spills.push(merged);

@@ -25,7 +25,7 @@ pub trait Host: Send + Sync {
     fn report(&self, progress: Progress) -> Result<()>;
 
     /// Fails if this thread has been asked to stop.
-    fn check_interrupt(&self) -> Result<()>;
+    fn check_alive(&self) -> Result<()>;
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -80,7 +80,7 @@ impl Task {
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     self.check()?;
-                    self.host.check_interrupt()?;
+                    self.host.check_alive()?;
                 }
             }
         }
@@ -119,7 +119,7 @@ impl Task {
 }
 
 /// Lets the threads of one long step report progress, and stop when one of them has failed.
-pub struct Pulse<'a> {
+pub struct StepProgress<'a> {
     pub task: &'a Task,
     failure: OnceLock<Error>,
     done: Tally,
@@ -127,13 +127,13 @@ pub struct Pulse<'a> {
     output_total: Option<u64>,
 }
 
-impl<'a> Pulse<'a> {
+impl<'a> StepProgress<'a> {
     pub fn new(task: &'a Task, output_total: Option<u64>) -> Self {
         Self { task, failure: OnceLock::new(), done: Tally::default(), output_total }
     }
 
     /// `bytes` more of the input have been drawn.
-    pub fn beat(&self, bytes: u64) -> Result<()> {
+    pub fn advance(&self, bytes: u64) -> Result<()> {
         if let Some(error) = self.failure.get() {
             return Err(error.clone());
         }

@@ -65,7 +65,7 @@ impl Host for Threads {
         Ok(())
     }
 
-    fn check_interrupt(&self) -> Result<()> {
+    fn check_alive(&self) -> Result<()> {
         Ok(())
     }
 }

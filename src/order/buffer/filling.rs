@@ -12,7 +12,7 @@ use crate::base::memory::{Lease, prefetch};
 use crate::base::stream::Source;
 use crate::format::record::{Frame, MAX_HEADER_LEN};
 use crate::order::key::Key;
-use crate::order::profile::Profile;
+use crate::order::partition_sizes::PartitionSizes;
 
 /// No header starts with it: as a vint it is -1.
 const PADDING: u8 = 0xFF;
@@ -132,7 +132,7 @@ impl Buffer {
         for end in &mut ends {
             start += std::mem::replace(end, start);
         }
-        let mut profile = Profile::new(ends.len());
+        let mut sizes = PartitionSizes::new(ends.len());
         let (mut offset, mut longest_key) = (0, 0);
         for index in (numbers.len() - count..numbers.len()).rev() {
             let partition = numbers[index];
@@ -146,14 +146,14 @@ impl Buffer {
             entries[*end] = Entry::new(word, start, frame.end);
             prefetch(entries, *end + 4);
             *end += 1;
-            profile.add(partition as usize, frame.end as u64);
+            sizes.add(partition as usize, frame.end as u64);
             longest_key = longest_key.max(frame.key_len());
             offset = start + frame.end;
         }
         if offset != records_len {
             return Err(malformed());
         }
-        Ok(Placed::new(records_lease, entries_lease, lease, ends, profile, longest_key))
+        Ok(Placed::new(records_lease, entries_lease, lease, ends, sizes, longest_key))
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Entry;
 use crate::base::memory::Lease;
-use crate::order::profile::Profile;
+use crate::order::partition_sizes::PartitionSizes;
 use crate::task::host::Contents;
 
 /// More scratch than this for each of two threads would only fall out of the cache.
@@ -16,7 +16,7 @@ pub struct Placed {
     scratch: Lease,
     /// Where the entries of each partition end.
     ends: Vec<usize>,
-    pub profile: Profile,
+    pub sizes: PartitionSizes,
     longest_key: usize,
     pub sorting: Sorting,
 }
@@ -38,11 +38,11 @@ impl Placed {
         entries: Lease,
         mut spare: Lease,
         ends: Vec<usize>,
-        profile: Profile,
+        sizes: PartitionSizes,
         longest_key: usize,
     ) -> Self {
         let scratch = spare.take((2 * entries.len()).min(2 * SCRATCH_ENTRIES * size_of::<Entry>()));
-        Self { records, entries, scratch, ends, profile, longest_key, sorting: Sorting::Ready }
+        Self { records, entries, scratch, ends, sizes, longest_key, sorting: Sorting::Ready }
     }
 
     pub fn contents(&self) -> Contents {

@@ -11,7 +11,7 @@ mod words;
 
 pub use field::{Encoding, Shape};
 pub use layout::{Layout, Term};
-pub use words::{Common, Depth, Words, shared_len};
+pub use words::{BytesKey, Depth, IntKey, LongKey, TextKey, Words, shared_len};
 
 /// A key, with whatever follows it in memory: that lets a word be loaded with one instruction.
 #[derive(Clone, Copy)]

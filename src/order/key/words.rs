@@ -144,28 +144,26 @@ fn locate<W: Words + ?Sized>(words: &W, key: Key, step: &Step) -> Extent {
     step.shape.locate(key, start)
 }
 
-/// A key of one ascending field: number `KIND` of `COMMON`.
-pub struct Common<const KIND: usize>;
+/// Declares a layout of one ascending field, whose step is a constant.
+macro_rules! constant_layout {
+    ($name:ident, $shape:expr, $encoding:expr) => {
+        pub struct $name;
 
-const COMMON: [Step; 4] = [
-    ascending(Shape::VCounted, Encoding::Payload),
-    ascending(Shape::Counted(4), Encoding::Payload),
-    ascending(Shape::Fixed(8), Encoding::Signed),
-    ascending(Shape::Fixed(4), Encoding::Signed),
-];
+        impl Words for $name {
+            #[inline(always)]
+            fn steps(&self) -> &[Step] {
+                &[Step { field: 0, shape: $shape, encoding: $encoding, flip: 0 }]
+            }
 
-const fn ascending(shape: Shape, encoding: Encoding) -> Step {
-    Step { field: 0, shape, encoding, flip: 0 }
+            #[inline(always)]
+            fn shapes(&self) -> &[Shape] {
+                &[]
+            }
+        }
+    };
 }
 
-impl<const KIND: usize> Words for Common<KIND> {
-    #[inline(always)]
-    fn steps(&self) -> &[Step] {
-        const { &[COMMON[KIND]] }
-    }
-
-    #[inline(always)]
-    fn shapes(&self) -> &[Shape] {
-        &[]
-    }
-}
+constant_layout!(TextKey, Shape::VCounted, Encoding::Payload);
+constant_layout!(BytesKey, Shape::Counted(4), Encoding::Payload);
+constant_layout!(LongKey, Shape::Fixed(8), Encoding::Signed);
+constant_layout!(IntKey, Shape::Fixed(4), Encoding::Signed);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Beat, Sorter};
+use super::{Report, Sorter};
 use crate::base::error::Result;
 use crate::order::buffer::{Entry, PREFETCH_DISTANCE};
 use crate::order::comparator::{Comparator, KeyWindow, MERGE_KEY_BYTES};
@@ -32,14 +32,14 @@ impl Sorter for ComparatorSorter<'_> {
         records: &[u8],
         entries: &mut [Entry],
         _scratch: &mut [Entry],
-        beat: Beat,
+        report: Report,
     ) -> Result<()> {
         let comparator = self.comparator;
-        let mut runs = sort_windows(comparator, records, entries, beat)?;
+        let mut runs = sort_windows(comparator, records, entries, report)?;
         while runs.len() > 1 {
             let groups = runs.chunks_mut(self.fan_in);
             runs = groups
-                .map(|group| merge(comparator, records, entries, group, beat))
+                .map(|group| merge(comparator, records, entries, group, report))
                 .collect::<Result<_>>()?;
         }
         Ok(())
@@ -50,7 +50,7 @@ fn sort_windows(
     comparator: &dyn Comparator,
     records: &[u8],
     entries: &mut [Entry],
-    beat: Beat,
+    report: Report,
 ) -> Result<Vec<Range<usize>>> {
     let (mut runs, mut window, mut order) = (Vec::new(), KeyWindow::default(), Vec::new());
     let mut start = 0;
@@ -71,7 +71,7 @@ fn sort_windows(
                 sorted[index].word = sorted[from as usize].place;
             }
             adopt_words(sorted);
-            beat()?;
+            report()?;
         }
         start = run.end;
         runs.push(run);
@@ -85,7 +85,7 @@ fn merge(
     records: &[u8],
     entries: &mut [Entry],
     runs: &mut [Range<usize>],
-    beat: Beat,
+    report: Report,
 ) -> Result<Range<usize>> {
     let merged = runs[0].start..runs[runs.len() - 1].end;
     if runs.len() == 1 {
@@ -107,7 +107,7 @@ fn merge(
             entries[next].word = entries[from].place;
             next += 1;
         }
-        beat()?;
+        report()?;
     }
     adopt_words(&mut entries[merged.clone()]);
     Ok(merged)

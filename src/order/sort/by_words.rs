@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::radix::RadixSorter;
-use super::{Beat, Sorter};
+use super::{Report, Sorter};
 use crate::base::error::Result;
 use crate::order::buffer::{Entry, PREFETCH_DISTANCE};
 use crate::order::key::{Depth, Words, shared_len};
@@ -12,7 +12,7 @@ use crate::order::key::{Depth, Words, shared_len};
 /// many levels, each counting once more for every `BYTES_PER_EFFORT` of a string, are compared.
 const MOST_EFFORT: usize = 32;
 const BYTES_PER_EFFORT: usize = 256;
-const COMPARISONS_PER_BEAT: usize = 1 << 16;
+const COMPARISONS_PER_REPORT: usize = 1 << 16;
 
 /// Entries that are sorted by the word at `depth`, and may still hold ties.
 struct Unchecked {
@@ -40,9 +40,9 @@ impl<W: Words> Sorter for WordSorter<'_, W> {
         records: &[u8],
         entries: &mut [Entry],
         scratch: &mut [Entry],
-        beat: Beat,
+        report: Report,
     ) -> Result<()> {
-        self.radix.sort(entries, scratch, beat)?;
+        self.radix.sort(entries, scratch, report)?;
         self.unchecked.push(Unchecked {
             range: 0..entries.len(),
             depth: Depth::default(),
@@ -58,11 +58,11 @@ impl<W: Words> Sorter for WordSorter<'_, W> {
                 self.unchecked.push(Unchecked { range: ties.end..range.end, depth, effort });
             }
             if effort >= MOST_EFFORT {
-                self.sort_by_comparing(records, &mut entries[ties], next, beat)?;
+                self.sort_by_comparing(records, &mut entries[ties], next, report)?;
             } else if let Some(depth) =
                 self.load_differing_words(&mut ahead, entries, ties.clone(), next, &mut effort)
             {
-                self.radix.sort(&mut entries[ties.clone()], scratch, beat)?;
+                self.radix.sort(&mut entries[ties.clone()], scratch, report)?;
                 self.unchecked.push(Unchecked { range: ties, depth, effort });
             }
         }
@@ -102,13 +102,13 @@ impl<'a, W: Words> WordSorter<'a, W> {
         records: &[u8],
         ties: &mut [Entry],
         depth: Depth,
-        beat: Beat,
+        report: Report,
     ) -> Result<()> {
         let (mut comparisons, mut outcome) = (0usize, Ok(()));
         ties.sort_unstable_by(|one, other| {
             comparisons += 1;
-            if comparisons.is_multiple_of(COMPARISONS_PER_BEAT) && outcome.is_ok() {
-                outcome = beat();
+            if comparisons.is_multiple_of(COMPARISONS_PER_REPORT) && outcome.is_ok() {
+                outcome = report();
             }
             self.words.compare_from(one.key(records), other.key(records), depth)
         });

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::order::buffer::Entry;
 
 /// Called now and then in a long sort, which it ends by failing.
-pub type Beat<'a> = &'a dyn Fn() -> Result<()>;
+pub type Report<'a> = &'a dyn Fn() -> Result<()>;
 
 pub trait Sorter: Send {
     /// Makes entries that another order has worked on ready for `sort`.
@@ -22,6 +22,6 @@ pub trait Sorter: Send {
         records: &[u8],
         entries: &mut [Entry],
         scratch: &mut [Entry],
-        beat: Beat,
+        report: Report,
     ) -> Result<()>;
 }

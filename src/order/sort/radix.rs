@@ -4,7 +4,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::Beat;
+use super::Report;
 use crate::base::error::Result;
 use crate::order::buffer::Entry;
 
@@ -12,14 +12,14 @@ const INSERTION_LIMIT: usize = 24;
 const MOST_DIGIT_BITS: u32 = 16;
 const IN_PLACE_BITS: u32 = 8;
 const IN_PLACE_MINIMUM: usize = 1024;
-const ENTRIES_PER_BEAT: usize = 4 << 20;
+const ENTRIES_PER_REPORT: usize = 4 << 20;
 
 #[derive(Default)]
 pub struct RadixSorter {
     counts: Vec<u32>,
     /// Buckets that still need sorting.
     work: Vec<Range<usize>>,
-    since_beat: usize,
+    since_report: usize,
 }
 
 /// Maps the words of one range onto buckets, in order.
@@ -48,7 +48,12 @@ impl Digit {
 
 impl RadixSorter {
     #[inline]
-    pub fn sort(&mut self, entries: &mut [Entry], scratch: &mut [Entry], beat: Beat) -> Result<()> {
+    pub fn sort(
+        &mut self,
+        entries: &mut [Entry],
+        scratch: &mut [Entry],
+        report: Report,
+    ) -> Result<()> {
         if entries.len() <= INSERTION_LIMIT {
             insertion_sort(entries);
             return Ok(());
@@ -64,10 +69,10 @@ impl RadixSorter {
             } else {
                 bucket.sort_unstable_by_key(|entry| entry.word);
             }
-            self.since_beat += range.len();
-            if self.since_beat >= ENTRIES_PER_BEAT {
-                self.since_beat = 0;
-                beat()?;
+            self.since_report += range.len();
+            if self.since_report >= ENTRIES_PER_REPORT {
+                self.since_report = 0;
+                report()?;
             }
         }
         Ok(())

@@ -14,7 +14,7 @@ import org.apache.hadoop.mapreduce.TaskCounter;
 public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Steps {
   private final CombinerRunner<K, V> runner;
   private final Tally consumed;
-  private final JobCodeTurn turn;
+  private final JobCodeLock lock;
   private final CombinerInput input;
   private final CombinerOutput<K, V> output;
   private final Counters.Counter inputRecords;
@@ -32,7 +32,7 @@ public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Ste
 
   /** Null if the job has no combiner. */
   public static <K, V> CombinerAdapter<K, V> of(
-      MapOutputCollector.Context context, JobPlan<K, V> plan, JobCodeTurn turn)
+      MapOutputCollector.Context context, JobPlan<K, V> plan, JobCodeLock lock)
       throws IOException, ClassNotFoundException {
     Tally consumed = new Tally();
     CombinerRunner<K, V> runner =
@@ -40,20 +40,20 @@ public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Ste
             plan.job, context.getMapTask().getTaskID(), consumed, context.getReporter(), null);
     return runner == null
         ? null
-        : new CombinerAdapter<>(runner, consumed, plan, turn, context.getReporter());
+        : new CombinerAdapter<>(runner, consumed, plan, lock, context.getReporter());
   }
 
   private CombinerAdapter(
       CombinerRunner<K, V> runner,
       Tally consumed,
       JobPlan<K, V> plan,
-      JobCodeTurn turn,
+      JobCodeLock lock,
       Reporter reporter)
       throws IOException {
     this.runner = runner;
     this.consumed = consumed;
-    this.turn = turn;
-    input = new CombinerInput(turn);
+    this.lock = lock;
+    input = new CombinerInput(lock);
     output = new CombinerOutput<>(plan);
     inputRecords = reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
     outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
@@ -62,7 +62,7 @@ public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Ste
   @Override
   protected long[] combine(Channel channel)
       throws IOException, InterruptedException, ClassNotFoundException {
-    turn.take();
+    lock.lock();
     try {
       long consumedBefore = consumed.count;
       long writtenBefore = output.records();
@@ -76,7 +76,7 @@ public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Ste
       return new long[] {written, output.longestKey()};
     } finally {
       input.close();
-      turn.give();
+      lock.unlock();
     }
   }
 

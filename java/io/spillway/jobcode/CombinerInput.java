@@ -12,10 +12,10 @@ import org.apache.hadoop.util.Progress;
 final class CombinerInput implements RawKeyValueIterator {
   private static final int MOST_HEADER_BYTES = 10;
 
-  private final JobCodeTurn turn;
+  private final JobCodeLock lock;
   private final byte[] usual = new byte[64 << 10];
-  private final DataInputBuffer key = new KeyInput();
-  private final DataInputBuffer value = new KeyInput();
+  private final DataInputBuffer key = new UnlockedInputBuffer();
+  private final DataInputBuffer value = new UnlockedInputBuffer();
   private Channel channel;
   private byte[] bytes = usual;
   private int filled;
@@ -24,8 +24,8 @@ final class CombinerInput implements RawKeyValueIterator {
   private int valueStart;
   private int recordEnd;
 
-  CombinerInput(JobCodeTurn turn) {
-    this.turn = turn;
+  CombinerInput(JobCodeLock lock) {
+    this.lock = lock;
   }
 
   void begin(Channel from) {
@@ -70,7 +70,7 @@ final class CombinerInput implements RawKeyValueIterator {
       bytes = next;
       filled -= recordEnd;
       recordEnd = 0;
-      turn.deputize();
+      lock.borrow();
       try {
         while (filled < needed && !isDrained) {
           int count = channel.pull(bytes, filled, bytes.length - filled);
@@ -78,7 +78,7 @@ final class CombinerInput implements RawKeyValueIterator {
           isDrained = count == 0;
         }
       } finally {
-        turn.dismiss();
+        lock.giveBack();
       }
     }
     return filled - recordEnd >= needed;

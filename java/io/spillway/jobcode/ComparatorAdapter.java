@@ -14,7 +14,7 @@ import java.nio.IntBuffer;
 final class ComparatorAdapter implements Upcalls.Comparator {
   private static final int MOST_KEPT_BYTES = 2 << 20;
 
-  private final JobCodeTurn turn;
+  private final JobCodeLock lock;
   private final JobPlan<?, ?> plan;
 
   /** Null if the comparator gets the keys' bytes. */
@@ -28,10 +28,10 @@ final class ComparatorAdapter implements Upcalls.Comparator {
   private int[] answers = new int[0];
   private int[] spare = new int[0];
 
-  ComparatorAdapter(JobPlan<?, ?> plan, JobCodeTurn turn, boolean deserializesOnce) {
+  ComparatorAdapter(JobPlan<?, ?> plan, JobCodeLock lock, boolean deserializesOnce) {
     this.plan = plan;
-    this.turn = turn;
-    reader = deserializesOnce ? new KeyReader(plan, new KeyInput()) : null;
+    this.lock = lock;
+    reader = deserializesOnce ? new KeyReader(plan, new UnlockedInputBuffer()) : null;
   }
 
   static IntBuffer ints(ByteBuffer view) {
@@ -46,7 +46,7 @@ final class ComparatorAdapter implements Upcalls.Comparator {
 
   @Override
   public void sort(ByteBuffer keys, ByteBuffer ends, ByteBuffer order) throws IOException {
-    turn.take();
+    lock.lock();
     try {
       int count = load(keys, ints(ends));
       KeySlots slots = newSlots(count);
@@ -65,18 +65,18 @@ final class ComparatorAdapter implements Upcalls.Comparator {
 
   @Override
   public Upcalls.Merger merger(int inputs) {
-    return new ComparatorMerger(newSlots(inputs), inputs, turn);
+    return new ComparatorMerger(newSlots(inputs), inputs, lock);
   }
 
   @Override
   public void compareNeighbours(ByteBuffer keys, ByteBuffer ends, ByteBuffer signs)
       throws IOException {
-    turn.take();
+    lock.lock();
     try {
       int count = load(keys, ints(ends));
       for (int key = 1; key < count; key++) {
         int start = starts[key];
-        turn.steps++;
+        lock.steps++;
         answers[key - 1] =
             plan.comparator.compare(
                 window,
@@ -115,7 +115,7 @@ final class ComparatorAdapter implements Upcalls.Comparator {
         window = new byte[0];
       }
     } finally {
-      turn.give();
+      lock.unlock();
     }
   }
 
@@ -133,7 +133,7 @@ final class ComparatorAdapter implements Upcalls.Comparator {
     int next = start;
     boolean isInOrder = end - start >= 8 && slots.compare(from[middle - 1], from[middle]) <= 0;
     while (!isInOrder && left < middle && right < end) {
-      turn.steps++;
+      lock.steps++;
       // Arithmetic, since a branch here would be mispredicted half the time.
       int takesRight = slots.compare(from[right], from[left]) >>> 31;
       to[next++] = from[left + (-takesRight & (right - left))];

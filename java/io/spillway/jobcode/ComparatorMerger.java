@@ -11,7 +11,7 @@ import java.nio.IntBuffer;
  */
 final class ComparatorMerger implements Upcalls.Merger {
   private final KeySlots slots;
-  private final JobCodeTurn turn;
+  private final JobCodeLock lock;
   private final Input[] inputs;
 
   /** The winner, then the loser of each match. */
@@ -44,9 +44,9 @@ final class ComparatorMerger implements Upcalls.Merger {
     }
   }
 
-  ComparatorMerger(KeySlots slots, int inputCount, JobCodeTurn turn) {
+  ComparatorMerger(KeySlots slots, int inputCount, JobCodeLock lock) {
     this.slots = slots;
-    this.turn = turn;
+    this.lock = lock;
     nodes = new int[inputCount];
     inputs = new Input[inputCount];
     for (int i = 0; i < inputCount; i++) {
@@ -59,14 +59,14 @@ final class ComparatorMerger implements Upcalls.Merger {
       boolean restart, ByteBuffer offers, ByteBuffer keys, ByteBuffer ends, ByteBuffer picks)
       throws IOException {
     IntBuffer picked = ComparatorAdapter.ints(picks);
-    turn.take();
+    lock.lock();
     try {
       slots.resume();
       takeOffers(restart, ComparatorAdapter.ints(offers), keys, ComparatorAdapter.ints(ends));
       int winner = restart ? play(1) : replay(nodes[0]);
       while (picked.hasRemaining()) {
         picked.put(winner);
-        turn.steps++;
+        lock.steps++;
         Input input = inputs[winner];
         if (++input.next < input.count) {
           int start = input.starts[input.next];
@@ -80,7 +80,7 @@ final class ComparatorMerger implements Upcalls.Merger {
       nodes[0] = winner;
       return picked.position();
     } finally {
-      turn.give();
+      lock.unlock();
     }
   }
 

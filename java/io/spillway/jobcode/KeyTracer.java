@@ -16,7 +16,7 @@ public final class KeyTracer implements Upcalls.Tracer {
   private static final int LONGEST_KEY = 1024;
   private static final int MOST_CALLS_PER_KEY = 64;
 
-  private final JobCodeTurn turn;
+  private final JobCodeLock lock;
   private final Input input = new Input();
   private final KeyReader reader;
   private final int[] calls = new int[2 * KEYS * (MOST_CALLS_PER_KEY + 1)];
@@ -25,8 +25,8 @@ public final class KeyTracer implements Upcalls.Tracer {
   private int callsLeft;
   private volatile int[] published = new int[0];
 
-  KeyTracer(JobPlan<?, ?> plan, JobCodeTurn turn) {
-    this.turn = turn;
+  KeyTracer(JobPlan<?, ?> plan, JobCodeLock lock) {
+    this.lock = lock;
     reader = new KeyReader(plan, input);
   }
 
@@ -36,7 +36,7 @@ public final class KeyTracer implements Upcalls.Tracer {
 
   /** No serializer may be running, since a key's two methods may share state. */
   public void trace(byte[] bytes, int start, int keyLength) {
-    if (keyLength > LONGEST_KEY || !turn.tryTake()) {
+    if (keyLength > LONGEST_KEY || !lock.tryLock()) {
       return;
     }
     try {
@@ -50,7 +50,7 @@ public final class KeyTracer implements Upcalls.Tracer {
       keys = KEYS;
       LoggerFactory.getLogger(KeyTracer.class).debug("Cannot trace a key", failure);
     } finally {
-      turn.give();
+      lock.unlock();
     }
   }
 

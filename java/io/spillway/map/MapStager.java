@@ -20,7 +20,7 @@ final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
   private static final int RECORDS_PER_TRACE = 1000 / KeyTracer.KEYS;
 
   private final NativeCollector collector;
-  private final TaskReport report;
+  private final MapReport report;
   private final int[] partitions;
 
   /** Null once it has enough, or if the order is not to be learned. */
@@ -34,7 +34,7 @@ final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
       JobPlan<K, V> plan,
       NativeCollector collector,
       long poolBytes,
-      TaskReport report,
+      MapReport report,
       KeyTracer tracer)
       throws IOException {
     super(plan, (int) Math.min(MOST_BATCH_BYTES, poolBytes / BATCHES_PER_BUFFER));

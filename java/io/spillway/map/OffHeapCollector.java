@@ -7,7 +7,7 @@ import io.spillway.jobcode.CombinerAdapter;
 import io.spillway.jobcode.JobCode;
 import io.spillway.plan.JobPlan;
 import io.spillway.plan.Options;
-import io.spillway.task.Lifeline;
+import io.spillway.task.Watchdog;
 import java.io.IOException;
 import org.apache.hadoop.mapred.MapOutputCollector;
 
@@ -23,10 +23,10 @@ public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
   private final int partitions;
   private final CollectLock lock = new CollectLock();
 
-  private TaskReport report;
+  private MapReport report;
   private NativeCollector collector;
   private MapStager<K, V> stager;
-  private Lifeline lifeline;
+  private Watchdog watchdog;
   private boolean isFlushed;
 
   public OffHeapCollector(JobPlan<K, V> plan, Options options) {
@@ -39,11 +39,11 @@ public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public synchronized void init(Context context) throws IOException, ClassNotFoundException {
-    report = new TaskReport(context, plan, options);
+    report = new MapReport(context, plan, options);
     NativeSettings.ForMap settings = plan.mapSettings(report.bufferMb);
     MapHost host = new MapHost(context, settings.writeLimitBytes);
     JobCode code = new JobCode(plan, settings);
-    CombinerAdapter<K, V> combiner = CombinerAdapter.of(context, plan, code.turn);
+    CombinerAdapter<K, V> combiner = CombinerAdapter.of(context, plan, code.lock);
     settings.host = host;
     settings.mapHost = host;
     settings.combiner = combiner;
@@ -51,10 +51,10 @@ public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
     try {
       host.workers.workFor(collector);
       stager = new MapStager<>(plan, collector, settings.poolBytes, report, code.tracer);
-      lifeline =
-          new Lifeline(
-              this, context.getReporter(), collector, host.workers, stager, code.turn, combiner);
-      lifeline.start();
+      watchdog =
+          new Watchdog(
+              this, context.getReporter(), collector, host.workers, stager, code.lock, combiner);
+      watchdog.start();
       report.started();
     } catch (Throwable failure) {
       collector.close();
@@ -101,7 +101,7 @@ public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public void close() {
-    lifeline.release();
+    watchdog.release();
   }
 
   /** In the words of Hadoop's collector. */

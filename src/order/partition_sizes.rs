@@ -5,7 +5,7 @@ const GROUPS: usize = 32;
 const SCALE_BITS: u32 = 32;
 
 #[derive(Clone, Copy)]
-pub struct Profile {
+pub struct PartitionSizes {
     groups: [u64; GROUPS],
     /// Groups for each partition, in fixed point, which spares each record a division.
     scale: u64,
@@ -19,7 +19,7 @@ pub struct Cut {
     pub bytes_after: u64,
 }
 
-impl Profile {
+impl PartitionSizes {
     pub fn new(partitions: usize) -> Self {
         Self { groups: [0; GROUPS], scale: ((GROUPS as u64) << SCALE_BITS) / partitions as u64 }
     }

@@ -1,4 +1,4 @@
-//! One thread's part of a drain: consecutive partitions, from one run to one writer.
+//! One thread's part of a step: consecutive partitions, from one run to one writer.
 
 use std::ops::Range;
 
@@ -6,24 +6,28 @@ use super::Combine;
 use crate::base::error::Result;
 use crate::base::stream::{Sink, Source};
 use crate::format::ifile::{IndexRecord, SegmentWriter, StoredWriter};
-use crate::order::profile::Profile;
+use crate::order::partition_sizes::PartitionSizes;
 use crate::order::run::Run;
-use crate::task::Pulse;
+use crate::task::StepProgress;
 use crate::task::host::Contents;
 
-const BYTES_PER_BEAT: u64 = 1 << 20;
-const PARTITIONS_PER_BEAT: usize = 256;
+const BYTES_PER_REPORT: u64 = 1 << 20;
+const PARTITIONS_PER_REPORT: usize = 256;
 
 pub struct Lane<'a> {
     run: Box<dyn Run + 'a>,
     partitions: Range<usize>,
-    pulse: &'a Pulse<'a>,
-    since_beat: u64,
+    progress: &'a StepProgress<'a>,
+    since_report: u64,
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(run: Box<dyn Run + 'a>, partitions: Range<usize>, pulse: &'a Pulse) -> Self {
-        Self { run, partitions, pulse, since_beat: 0 }
+    pub fn new(
+        run: Box<dyn Run + 'a>,
+        partitions: Range<usize>,
+        progress: &'a StepProgress,
+    ) -> Self {
+        Self { run, partitions, progress, since_report: 0 }
     }
 
     /// Fills `index`. Only what a combiner wrote is in the contents. The writer is returned to
@@ -33,9 +37,9 @@ impl<'a> Lane<'a> {
         mut writer: SegmentWriter,
         combine: Option<Combine>,
         index: &mut [IndexRecord],
-    ) -> Result<((Contents, Profile), StoredWriter)> {
+    ) -> Result<((Contents, PartitionSizes), StoredWriter)> {
         let mut contents = Contents::default();
-        let mut profile = Profile::new(self.pulse.task.settings.partitions);
+        let mut sizes = PartitionSizes::new(self.progress.task.settings.partitions);
         for (partition, segment) in self.partitions.clone().zip(index) {
             let has_records = self.open(partition)?;
             writer.begin()?;
@@ -44,14 +48,14 @@ impl<'a> Lane<'a> {
                     contents = contents.and(combiner.combine(&mut self, &mut writer)?);
                     // A combiner may stop early, but what it did read must pass its checksum.
                     self.skip_rest()?;
-                    self.beat()?;
+                    self.advance()?;
                 }
                 None => writer.copy_from(&mut self)?,
             }
-            profile.add(partition, writer.records_len());
+            sizes.add(partition, writer.records_len());
             *segment = writer.end()?;
         }
-        Ok(((contents, profile), writer.finish()?))
+        Ok(((contents, sizes), writer.finish()?))
     }
 
     /// Reads everything and keeps nothing.
@@ -62,8 +66,8 @@ impl<'a> Lane<'a> {
     }
 
     fn open(&mut self, partition: usize) -> Result<bool> {
-        if partition.is_multiple_of(PARTITIONS_PER_BEAT) {
-            self.beat()?;
+        if partition.is_multiple_of(PARTITIONS_PER_REPORT) {
+            self.advance()?;
         }
         self.run.open(partition)
     }
@@ -74,17 +78,17 @@ impl<'a> Lane<'a> {
         Ok(())
     }
 
-    fn beat(&mut self) -> Result<()> {
-        self.pulse.beat(std::mem::take(&mut self.since_beat))
+    fn advance(&mut self) -> Result<()> {
+        self.progress.advance(std::mem::take(&mut self.since_report))
     }
 }
 
 impl Source for Lane<'_> {
     fn read(&mut self, out: &mut [u8]) -> Result<usize> {
         let count = self.run.read(out)?;
-        self.since_beat += count as u64;
-        if self.since_beat >= BYTES_PER_BEAT {
-            self.beat()?;
+        self.since_report += count as u64;
+        if self.since_report >= BYTES_PER_REPORT {
+            self.advance()?;
         }
         Ok(count)
     }

@@ -19,8 +19,8 @@ use crate::collect::settings::MapSettings;
 use crate::collect::write_limit::WriteAccount;
 use crate::order::buffer::{Buffer, Placed, Sorting};
 use crate::order::{Order, OrderChoice};
-use crate::spill::drain::{Combine, Drain, Inputs};
 use crate::spill::rounds::SpillSet;
+use crate::spill::write::{Combine, Inputs, WriteStep};
 use crate::spill::{Spill, Standing};
 use crate::task::Task;
 
@@ -37,7 +37,7 @@ pub struct Handover {
     pub combines_at_merge: bool,
 }
 
-pub struct Backlog {
+pub struct Spiller {
     task: Arc<Task>,
     settings: Arc<MapSettings>,
     choice: OrderChoice,
@@ -48,7 +48,7 @@ pub struct Backlog {
     may_use_two_lanes: bool,
 }
 
-impl Backlog {
+impl Spiller {
     pub fn new(task: Arc<Task>, settings: Arc<MapSettings>) -> Self {
         Self {
             choice: OrderChoice::new(settings.order.clone()),
@@ -77,7 +77,7 @@ impl Backlog {
         self.may_use_two_lanes = may_use_two_lanes;
         self.take(records)?;
         if combines {
-            self.retrying(|backlog| backlog.combine(is_strict))?;
+            self.retrying(|spiller| spiller.combine(is_strict))?;
         } else {
             self.retrying(Self::spill_buffer)?;
         }
@@ -95,22 +95,22 @@ impl Backlog {
         self.take(records)?;
         let is_combined = !self.combined.spills.is_empty();
         if is_combined {
-            self.retrying(|backlog| backlog.combine(!combines_at_merge))?;
+            self.retrying(|spiller| spiller.combine(!combines_at_merge))?;
         }
         if has_merge {
             self.account.pay(&self.settings)?;
         }
-        let output_len = self.retrying(|backlog| {
-            backlog.ready_uncombined()?;
-            let Self { task, settings, choice, buffer, uncombined, combined, .. } = backlog;
+        let output_len = self.retrying(|spiller| {
+            spiller.ready_uncombined()?;
+            let Self { task, settings, choice, buffer, uncombined, combined, .. } = spiller;
             combined.merge_until_one_round_is_left(task, choice.order())?;
             let combiner =
                 settings.combiner.as_deref().filter(|_| !is_combined || combines_at_merge);
             let combine =
                 combiner.map(|combiner| Combine { combiner, empty_partitions_too: is_combined });
             let spills = if is_combined { &combined.spills } else { &uncombined.spills };
-            let drain = Drain { combine, ..Drain::plain(task, choice.order()) };
-            write_output(drain, Inputs { buffer: buffer.as_mut(), spills }, settings)
+            let step = WriteStep { combine, ..WriteStep::plain(task, choice.order()) };
+            write_output(step, Inputs { buffer: buffer.as_mut(), spills }, settings)
         })?;
         self.uncombined.remove(&self.task);
         self.combined.remove(&self.task);
@@ -163,9 +163,11 @@ impl Backlog {
     fn spill_buffer(&mut self) -> Result<()> {
         let Self { task, settings, choice, may_use_two_lanes, .. } = self;
         let Some(buffer) = &mut self.buffer else { return Ok(()) };
-        let drain =
-            Drain { may_use_two_lanes: *may_use_two_lanes, ..Drain::plain(task, choice.order()) };
-        let spill = drain.write_spill(Inputs { buffer: Some(buffer), spills: &[] })?;
+        let step = WriteStep {
+            may_use_two_lanes: *may_use_two_lanes,
+            ..WriteStep::plain(task, choice.order())
+        };
+        let spill = step.write_spill(Inputs { buffer: Some(buffer), spills: &[] })?;
         self.buffer = None;
         if settings.combiner.is_none() {
             self.account.note((task, settings, choice.order()), &spill, 1.0)?;
@@ -194,13 +196,13 @@ impl Backlog {
         let Some(combiner) = settings.combiner.as_deref().filter(|_| inputs.count() > 0) else {
             return Ok(());
         };
-        let share = inputs.profile(task).total() as f64 / settings.configured_len as f64;
-        let drain = Drain {
+        let share = inputs.sizes(task).total() as f64 / settings.configured_len as f64;
+        let step = WriteStep {
             combine: Some(Combine { combiner, empty_partitions_too: false }),
             may_use_two_lanes: *may_use_two_lanes,
-            ..Drain::plain(task, choice.order())
+            ..WriteStep::plain(task, choice.order())
         };
-        let spill = drain.write_spill(inputs)?;
+        let spill = step.write_spill(inputs)?;
         *buffer = None;
         uncombined.spills.clear();
         let share = if is_whole_bufferful { 1.0 } else { share };

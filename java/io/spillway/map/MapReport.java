@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a task tells Hadoop and its user: counters and log lines. */
-final class TaskReport {
+final class MapReport {
   private static final Logger LOG = LoggerFactory.getLogger("io.spillway.SpillwayCollector");
 
   final long bufferMb;
@@ -34,7 +34,7 @@ final class TaskReport {
   /** Null if the buffer is not fitted to a container. */
   private final MemoryPlan memory;
 
-  TaskReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options)
+  MapReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options)
       throws IOException {
     this.plan = plan;
     reporter = context.getReporter();

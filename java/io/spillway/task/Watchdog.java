@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
  * Watches over one side of a task. It reports progress for the per-record work, where a report each
  * time would be too dear, and it releases what Hadoop dropped without closing.
  */
-public final class Lifeline extends Thread {
+public final class Watchdog extends Thread {
   private static final long PERIOD_MILLIS = 200;
 
   /** How long {@link #release} waits for the job's code to return. */
@@ -24,13 +24,13 @@ public final class Lifeline extends Thread {
   private final Steps[] counters;
 
   /** Any of the {@code counters} may be null. */
-  public Lifeline(
+  public Watchdog(
       Object owner,
       Progressable reporter,
       NativeHandle handle,
       Workers workers,
       Steps... counters) {
-    super("Spillway lifeline");
+    super("Spillway watchdog");
     setDaemon(true);
     this.owner = new WeakReference<>(owner);
     this.reporter = reporter;
@@ -72,7 +72,7 @@ public final class Lifeline extends Thread {
         join(PATIENCE_MILLIS);
       }
       if (!workers.awaitEnd(PATIENCE_MILLIS) || !handle.awaitFreed(PATIENCE_MILLIS)) {
-        LoggerFactory.getLogger(Lifeline.class)
+        LoggerFactory.getLogger(Watchdog.class)
             .warn("The job's code has not returned. Spillway's buffer is freed when it does.");
       }
     } catch (InterruptedException impatient) {

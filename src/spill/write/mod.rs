@@ -17,7 +17,7 @@ use crate::order::Order;
 use crate::order::buffer::Sorting;
 use crate::spill::{self, Spill, Standing, Written};
 use crate::task::host::Combiner;
-use crate::task::{Pulse, Task};
+use crate::task::{StepProgress, Task};
 pub use inputs::Inputs;
 use inputs::{LEAST_BYTES_FOR_TWO_LANES, Lanes, Reading};
 use lane::Lane;
@@ -33,7 +33,7 @@ pub struct Combine<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Drain<'a> {
+pub struct WriteStep<'a> {
     pub task: &'a Task,
     pub order: &'a Order,
     pub combine: Option<Combine<'a>>,
@@ -45,7 +45,7 @@ pub struct Drain<'a> {
     pub may_use_two_lanes: bool,
 }
 
-impl<'a> Drain<'a> {
+impl<'a> WriteStep<'a> {
     /// A step that only sorts or merges.
     pub fn plain(task: &'a Task, order: &'a Order) -> Self {
         let (is_final_order, is_last) = (false, false);
@@ -54,7 +54,7 @@ impl<'a> Drain<'a> {
 
     /// The most that the inputs should take in a file, for choosing a disk.
     pub fn size_hint(&self, inputs: &Inputs) -> u64 {
-        inputs.profile(self.task).total() + self.task.settings.partitions as u64 * SEGMENT_SIZE_HINT
+        inputs.sizes(self.task).total() + self.task.settings.partitions as u64 * SEGMENT_SIZE_HINT
     }
 
     pub fn write_spill(&self, inputs: Inputs) -> Result<Spill> {
@@ -80,21 +80,21 @@ impl<'a> Drain<'a> {
             .then(|| self.prove(&mut inputs).map(|()| self.order.after_proof()))
             .transpose()?;
 
-        let (contents, total) = (inputs.contents(), inputs.profile(task).total());
+        let (contents, total) = (inputs.contents(), inputs.sizes(task).total());
         let stored_len = self.stored_len(codec, total, task.settings.partitions);
         if let Some(len) = stored_len.filter(|_| total >= LEAST_BYTES_FOR_TWO_LANES) {
             file.expect_len(len);
         }
-        let pulse = Pulse::new(task, self.is_last.then_some(total));
+        let progress = StepProgress::new(task, self.is_last.then_some(total));
         let lanes = inputs.lanes(Reading {
             order: proven_order.as_ref().unwrap_or(self.order),
             proves: self.proves() && proven_order.is_none(),
             may_use_two_lanes: self.may_use_two_lanes
                 && !matches!(codec, Some(Codec::Job(_)))
                 && (stored_len.is_some() || task.has_disk_to_spare(&file, total)),
-            pulse: &pulse,
+            progress: &progress,
         })?;
-        let written = self.write_lanes(lanes, &file, codec, &pulse)?;
+        let written = self.write_lanes(lanes, &file, codec, &progress)?;
         file.close()?;
         Ok(if self.combine.is_some() { written } else { Written { contents, ..written } })
     }
@@ -105,11 +105,15 @@ impl<'a> Drain<'a> {
 
     /// A pass of its own, because what a combiner has seen cannot be taken back.
     fn prove(&self, inputs: &mut Inputs) -> Result<()> {
-        let pulse = Pulse::new(self.task, None);
+        let progress = StepProgress::new(self.task, None);
         let (order, may_use_two_lanes) = (self.order, self.may_use_two_lanes);
-        let (first, second) =
-            inputs.lanes(Reading { order, proves: true, may_use_two_lanes, pulse: &pulse })?;
-        self.run_both(&pulse, || first.discard(), second.map(|(lane, _)| || lane.discard()))?;
+        let (first, second) = inputs.lanes(Reading {
+            order,
+            proves: true,
+            may_use_two_lanes,
+            progress: &progress,
+        })?;
+        self.run_both(&progress, || first.discard(), second.map(|(lane, _)| || lane.discard()))?;
         inputs.buffer.iter_mut().for_each(|buffer| buffer.sorting = Sorting::Done);
         Ok(())
     }
@@ -125,7 +129,7 @@ impl<'a> Drain<'a> {
         (first, second): Lanes,
         file: &OpenFile,
         codec: Option<&Codec>,
-        pulse: &Pulse,
+        progress: &StepProgress,
     ) -> Result<Written> {
         let task = self.task;
         let mut index = vec![IndexRecord::default(); task.settings.partitions];
@@ -147,36 +151,36 @@ impl<'a> Drain<'a> {
                 Ok((written, Some(tail)))
             }
         });
-        let (((mut contents, mut profile), stored), second) =
-            self.run_both(pulse, || write(first, file, 0, before), second)?;
-        if let Some(((more_contents, more_profile), tail)) = second {
+        let (((mut contents, mut sizes), stored), second) =
+            self.run_both(progress, || write(first, file, 0, before), second)?;
+        if let Some(((more_contents, more_sizes), tail)) = second {
             if let Some(tail) = tail {
-                tail::append(&tail, after, stored, pulse)?;
+                tail::append(&tail, after, stored, progress)?;
             }
             assert_eq!(before.last().map(IndexRecord::end), Some(after[0].start));
             contents = contents.and(more_contents);
-            profile.include(&more_profile);
+            sizes.include(&more_sizes);
         }
-        Ok(Written { index, contents, profile })
+        Ok(Written { index, contents, sizes })
     }
 
     /// Runs `second` on another thread. If either fails the other stops, and the failure that came
     /// first is returned.
     fn run_both<A, B: Send>(
         &self,
-        pulse: &Pulse,
+        progress: &StepProgress,
         first: impl FnOnce() -> Result<A>,
         second: Option<impl FnOnce() -> Result<B> + Send>,
     ) -> Result<(A, Option<B>)> {
         let Some(second) = second else { return Ok((first()?, None)) };
         let (sender, receiver) = mpsc::channel();
         let helper =
-            move || drop(sender.send(catch_panic(second).map_err(|error| pulse.stop(error))));
+            move || drop(sender.send(catch_panic(second).map_err(|error| progress.stop(error))));
         let (mut first, mut both) = (Some(first), Err(Error::Cancelled));
         self.task.host.run_beside(Box::new(helper), &mut || {
             if let Some(first) = first.take() {
                 both = catch_panic(|| Ok((first()?, Some(self.task.wait_for(&receiver)?))))
-                    .map_err(|error| pulse.stop(error));
+                    .map_err(|error| progress.stop(error));
                 if let Err(error) = &both
                     && !matches!(error, Error::Disorder(_))
                 {

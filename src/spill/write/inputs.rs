@@ -6,11 +6,11 @@ use crate::base::memory::Lease;
 use crate::order::Order;
 use crate::order::buffer::{Partitions, Placed};
 use crate::order::learn::Proof;
-use crate::order::profile::{Cut, Profile};
+use crate::order::partition_sizes::{Cut, PartitionSizes};
 use crate::order::run::{Cursor, Run};
 use crate::spill::{OpenSpill, Spill};
 use crate::task::host::Contents;
-use crate::task::{Pulse, Task};
+use crate::task::{StepProgress, Task};
 
 /// A smaller step is over before a second thread would pay for itself.
 pub const LEAST_BYTES_FOR_TWO_LANES: u64 = 2 << 20;
@@ -34,15 +34,15 @@ pub struct Reading<'a> {
     pub order: &'a Order,
     pub proves: bool,
     pub may_use_two_lanes: bool,
-    pub pulse: &'a Pulse<'a>,
+    pub progress: &'a StepProgress<'a>,
 }
 
 impl Inputs<'_> {
-    pub fn profile(&self, task: &Task) -> Profile {
-        let mut profile = Profile::new(task.settings.partitions);
-        self.buffer.iter().for_each(|buffer| profile.include(&buffer.profile));
-        self.spills.iter().for_each(|spill| profile.include(&spill.profile));
-        profile
+    pub fn sizes(&self, task: &Task) -> PartitionSizes {
+        let mut sizes = PartitionSizes::new(task.settings.partitions);
+        self.buffer.iter().for_each(|buffer| sizes.include(&buffer.sizes));
+        self.spills.iter().for_each(|spill| sizes.include(&spill.sizes));
+        sizes
     }
 
     pub fn contents(&self) -> Contents {
@@ -59,19 +59,19 @@ impl Inputs<'_> {
     }
 
     pub fn lanes<'a>(&'a mut self, reading: Reading<'a>) -> Result<Lanes<'a>> {
-        let task = reading.pulse.task;
-        let (profile, count) = (self.profile(task), self.count());
+        let task = reading.progress.task;
+        let (sizes, count) = (self.sizes(task), self.count());
         let mut space = self.read_space(task)?;
         let space_len = space.as_ref().map_or(0, |space| space.len());
         let key_bytes: usize = self.each().map(|contents| contents.longest_key).sum();
         let is_worth_two = reading.may_use_two_lanes
             && task.settings.parallel
-            && profile.total() >= LEAST_BYTES_FOR_TWO_LANES
+            && sizes.total() >= LEAST_BYTES_FOR_TWO_LANES
             && (key_bytes <= MOST_KEY_BYTES_FOR_TWO_LANES
                 || (self.spills.is_empty() && reading.order.is_known()))
             && (self.spills.is_empty()
                 || space_len >= 2 * count * Spill::least_read_space(self.spills));
-        let cut = profile.halve().filter(|_| is_worth_two);
+        let cut = sizes.halve().filter(|_| is_worth_two);
         let partitions = task.settings.partitions;
         let boundary = cut.as_ref().map_or(partitions, |cut| cut.partition);
         let share = space_len / (count.max(1) * (1 + usize::from(cut.is_some()))) / 64 * 64;
@@ -84,7 +84,7 @@ impl Inputs<'_> {
         };
         let mut lane = |range, buffer| -> Result<Lane<'a>> {
             let spaces = space.iter_mut().flat_map(|space| (0..count).map(|_| space.take(share)));
-            Ok(Lane::new(reading.run(buffer, &spills, spaces.collect())?, range, reading.pulse))
+            Ok(Lane::new(reading.run(buffer, &spills, spaces.collect())?, range, reading.progress))
         };
         let first = lane(0..boundary, before)?;
         let second =
@@ -114,7 +114,7 @@ impl<'a> Reading<'a> {
     ) -> Result<Box<dyn Run + 'a>> {
         let mut runs: Vec<_> =
             spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
-        runs.extend(buffer.map(|partitions| self.order.sort(partitions, self.pulse)));
+        runs.extend(buffer.map(|partitions| self.order.sort(partitions, self.progress)));
         let run = if runs.len() == 1 {
             runs.remove(0)
         } else {
@@ -125,7 +125,7 @@ impl<'a> Reading<'a> {
         if !self.proves {
             return Ok(run);
         }
-        let window = self.pulse.task.pool.lease_beside(PROOF_WINDOW_LEN)?;
+        let window = self.progress.task.pool.lease_beside(PROOF_WINDOW_LEN)?;
         Ok(Box::new(Proof::new(&*self.order.authority, Cursor::new(run, window))))
     }
 }

@@ -3,11 +3,13 @@ package io.spillway.jobcode;
 import java.io.ByteArrayInputStream;
 import org.apache.hadoop.io.DataInputBuffer;
 
-/** A {@link DataInputBuffer}, since keys may cast to it, without the lock on every read. */
-final class KeyInput extends DataInputBuffer {
+/**
+ * A {@link DataInputBuffer}, since keys and values may cast to it, without the lock on every read.
+ */
+final class UnlockedInputBuffer extends DataInputBuffer {
   private final Unlocked bytes = new Unlocked();
 
-  KeyInput() {
+  UnlockedInputBuffer() {
     in = bytes;
   }
 
@@ -36,7 +38,7 @@ final class KeyInput extends DataInputBuffer {
     return bytes.end();
   }
 
-  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Used only during a JobCodeTurn.
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized") // Used only under the JobCodeLock.
   private static final class Unlocked extends ByteArrayInputStream {
     Unlocked() {
       super(new byte[0]);

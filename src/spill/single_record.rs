@@ -6,19 +6,19 @@ use crate::base::storage::{OpenFile, OwnedFile};
 use crate::base::stream::{Sink, Source};
 use crate::format::ifile::{SPILL_CODEC, SegmentWriter};
 use crate::format::record;
-use crate::order::profile::Profile;
+use crate::order::partition_sizes::PartitionSizes;
 use crate::task::Task;
 use crate::task::host::Contents;
 
 /// A `Sink` for the record's key and then its value.
-pub struct LoneRecord {
+pub struct SingleRecord {
     file: OwnedFile,
     open: OpenFile,
     writer: SegmentWriter,
     is_compressed: bool,
 }
 
-impl LoneRecord {
+impl SingleRecord {
     pub fn begin(task: &Task, least_len: usize) -> Result<Self> {
         // The length is not known yet, and Hadoop's collector asks for its buffer's.
         let size = least_len.max(task.settings.pool_len) as u64;
@@ -31,8 +31,8 @@ impl LoneRecord {
     pub fn end(mut self, task: &Task, partition: usize, key_len: usize) -> Result<Spill> {
         let len = self.writer.records_len();
         let header = record::header(key_len, len as usize - key_len);
-        let mut profile = Profile::new(task.settings.partitions);
-        profile.add(partition, header.len() as u64 + len);
+        let mut sizes = PartitionSizes::new(task.settings.partitions);
+        sizes.add(partition, header.len() as u64 + len);
         let segment = self.writer.end()?;
         self.writer.finish()?;
         self.open.close()?;
@@ -41,16 +41,16 @@ impl LoneRecord {
         Ok(Spill {
             file: self.file,
             file_len: segment.end(),
-            index: Index::Lone { partition, segment, header },
+            index: Index::SingleRecord { partition, segment, header },
             is_compressed: self.is_compressed,
             contents: Contents { records: 1, longest_key: key_len },
-            profile,
+            sizes,
             standing: Standing::Sure,
         })
     }
 }
 
-impl Sink for LoneRecord {
+impl Sink for SingleRecord {
     fn copy_from(&mut self, source: &mut dyn Source) -> Result<()> {
         self.writer.copy_from(source)
     }

@@ -7,19 +7,19 @@ import java.util.concurrent.Semaphore;
  * Lets one thread at a time run the job's comparator and combiner. Registered comparators are
  * singletons with scratch state, and the combiner shares them.
  */
-public final class JobCodeTurn implements Steps {
-  private final Semaphore turn = new Semaphore(1);
+public final class JobCodeLock implements Steps {
+  private final Semaphore permit = new Semaphore(1);
 
-  /** Changes while whoever has the turn gets anywhere. */
+  /** Changes while whoever holds the lock gets anywhere. */
   long steps;
 
   /** A combiner may read its input from any thread, and reading may need the comparator. */
-  private volatile Thread deputy;
+  private volatile Thread borrower;
 
-  void take() throws InterruptedIOException {
+  void lock() throws InterruptedIOException {
     try {
-      if (Thread.currentThread() != deputy) {
-        turn.acquire();
+      if (Thread.currentThread() != borrower) {
+        permit.acquire();
       }
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
@@ -33,22 +33,22 @@ public final class JobCodeTurn implements Steps {
   }
 
   /** Says whether it was free. */
-  boolean tryTake() {
-    return turn.tryAcquire();
+  boolean tryLock() {
+    return permit.tryAcquire();
   }
 
-  void give() {
-    if (Thread.currentThread() != deputy) {
-      turn.release();
+  void unlock() {
+    if (Thread.currentThread() != borrower) {
+      permit.release();
     }
   }
 
-  /** Until {@link #dismiss}, this thread acts for the one whose turn it is. */
-  void deputize() {
-    deputy = Thread.currentThread();
+  /** Until {@link #giveBack}, this thread acts for the one that holds the lock. */
+  void borrow() {
+    borrower = Thread.currentThread();
   }
 
-  void dismiss() {
-    deputy = null;
+  void giveBack() {
+    borrower = null;
   }
 }

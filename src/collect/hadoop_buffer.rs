@@ -27,7 +27,7 @@ pub enum Place {
     Alone,
 }
 
-pub struct Bufferfuls {
+pub struct HadoopBuffer {
     ring_len: i64,
     soft_limit: i64,
     origin: i64,
@@ -48,7 +48,7 @@ struct Gap {
     for_data: i64,
 }
 
-impl Bufferfuls {
+impl HadoopBuffer {
     pub fn new(ring_len: u64, spill_share: f32) -> Self {
         let soft_limit = (ring_len as f32 * spill_share) as i64;
         Self {
@@ -66,7 +66,7 @@ impl Bufferfuls {
     }
 
     /// The spills that Hadoop's collector would have made, if the task ended now.
-    pub fn count(&self) -> u64 {
+    pub fn spills(&self) -> u64 {
         self.ended + u64::from(self.records > 0)
     }
 
