@@ -1,6 +1,5 @@
 package io.spillway;
 
-import io.spillway.bridge.LibraryLoader;
 import io.spillway.map.OffHeapCollector;
 import io.spillway.plan.Fallback;
 import io.spillway.plan.JobPlan;
@@ -28,7 +27,7 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   private MapOutputCollector<K, V> chosen;
 
   /** Null unless there is a fallback that has not been counted yet. */
-  private SpillwayCounter fallback;
+  private Fallback fallback;
 
   private Context fallbackContext;
 
@@ -40,27 +39,23 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
     JobConf job = context.getJobConf();
     Options options = new Options(job);
     SortSettings sort = new SortSettings(job);
-    String reason = Fallback.requested(options, sort, context.getMapTask().getTaskID().getId());
-    SpillwayCounter counter = SpillwayCounter.FALLBACK_REQUESTED;
-    if (reason == null) {
+    fallback = Fallback.decide(options, sort, context.getMapTask().getTaskID().getId());
+    if (fallback == null) {
       try {
-        LibraryLoader.load(options.libraryPath);
         MapOutputCollector<K, V> collector =
             new OffHeapCollector<>(new JobPlan<K, V>(job, options, sort), options);
         collector.init(context);
         chosen = collector;
         return;
       } catch (LinkageError error) {
-        reason = Fallback.permit(options, error.toString(), error);
-        counter = SpillwayCounter.FALLBACK_UNLOADABLE;
+        fallback = Fallback.after(error, options);
       }
     }
     long sortMb = Fallback.sortMb(sort, Runtime.getRuntime().maxMemory() >> 20);
     LOG.warn(
         "Spillway is using Hadoop's collector, with a {} MB buffer on the heap: {}",
         sortMb,
-        reason);
-    fallback = counter;
+        fallback.reason);
     fallbackContext = context;
     chosen = hadoopsCollector(context, sortMb);
   }
@@ -74,7 +69,7 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
   public void flush() throws IOException, InterruptedException, ClassNotFoundException {
     chosen.flush();
     if (fallback != null && SpillwayCounter.haveRoomIn(fallbackContext.getMapTask())) {
-      fallback.add(fallbackContext.getReporter(), 1);
+      SpillwayCounter.of(fallback).add(fallbackContext.getReporter(), 1);
     }
     fallback = null;
   }

@@ -1,7 +1,7 @@
 package io.spillway.map;
 
 import io.spillway.bridge.Upcalls;
-import io.spillway.plan.JobPlan;
+import io.spillway.plan.MapPlan;
 import io.spillway.task.TaskHost;
 import java.io.File;
 import java.io.IOException;
@@ -74,7 +74,7 @@ final class MapHost extends TaskHost implements Upcalls.MapHost {
               "too much written to the local file system: "
                   + charged
                   + " bytes, and "
-                  + JobPlan.WRITE_LIMIT
+                  + MapPlan.WRITE_LIMIT
                   + " is "
                   + writeLimit);
       failJob(failure);

@@ -2,13 +2,10 @@ package io.spillway.map;
 
 import io.spillway.bridge.Summary;
 import io.spillway.bridge.Version;
-import io.spillway.plan.Container;
 import io.spillway.plan.JobPlan;
-import io.spillway.plan.JvmFootprint;
+import io.spillway.plan.MapPlan;
 import io.spillway.plan.MemoryPlan;
-import io.spillway.plan.Options;
 import io.spillway.task.SpillwayCounter;
-import java.io.IOException;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.Reporter;
@@ -22,45 +19,34 @@ import org.slf4j.LoggerFactory;
 final class MapReport {
   private static final Logger LOG = LoggerFactory.getLogger("io.spillway.SpillwayCollector");
 
-  final long bufferMb;
-
   private final JobPlan<?, ?> plan;
+  private final MapPlan map;
   private final Reporter reporter;
   private final Progress sortPhase;
   private final MapOutputCollector.Context context;
   private final Counters.Counter outputRecords;
   private final Counters.Counter outputBytes;
 
-  /** Null if the buffer is not fitted to a container. */
-  private final MemoryPlan memory;
-
-  MapReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, Options options)
-      throws IOException {
+  MapReport(MapOutputCollector.Context context, JobPlan<?, ?> plan, MapPlan map) {
     this.plan = plan;
+    this.map = map;
     reporter = context.getReporter();
     sortPhase = context.getMapTask().getSortPhase();
     this.context = context;
     outputRecords = reporter.getCounter(TaskCounter.MAP_OUTPUT_RECORDS);
     outputBytes = reporter.getCounter(TaskCounter.MAP_OUTPUT_BYTES);
-
-    Container container = options.reserveMb < 0 ? null : Container.of(plan.job);
-    memory =
-        container == null
-            ? null
-            : new MemoryPlan(
-                plan.sort.sortMb, options.reserveMb, container, JvmFootprint.measure());
-    bufferMb = memory == null ? plan.sort.sortMb : memory.bufferMb;
   }
 
   void started() {
     // Hadoop's collector creates this one even for a job without a combiner.
     reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
-    if (bufferMb < plan.sort.sortMb) {
+    if (map.isBufferCut()) {
+      MemoryPlan memory = map.memory;
       LOG.warn(
           "Spillway cut its buffer from {} MB to {} MB, to fit the container beside a {} MB heap"
               + " and {} MB of JVM overhead. For the full buffer, set {}",
           plan.sort.sortMb,
-          bufferMb,
+          map.bufferMb,
           memory.heapMb,
           memory.overheadMb,
           memory.adviceFor(memory.heapMb));
@@ -78,7 +64,7 @@ final class MapReport {
     reporter.getCounter(TaskCounter.MAP_OUTPUT_MATERIALIZED_BYTES).increment(summary.outputBytes);
     if (SpillwayCounter.haveRoomIn(context.getMapTask())) {
       SpillwayCounter.NATIVE_TASKS.add(reporter, 1);
-      SpillwayCounter.BUFFER_CUT_TASKS.add(reporter, bufferMb < plan.sort.sortMb ? 1 : 0);
+      SpillwayCounter.BUFFER_CUT_TASKS.add(reporter, map.isBufferCut() ? 1 : 0);
       SpillwayCounter.SPILLS.add(reporter, summary.spills);
       SpillwayCounter.WAIT_MILLIS.add(reporter, summary.waitMillis);
     }
@@ -91,7 +77,7 @@ final class MapReport {
         "Spillway "
             + Version.NUMBER
             + ": buffer "
-            + bufferMb
+            + map.bufferMb
             + " MB, peak native memory "
             + megabytes(summary.peakMemoryBytes)
             + " MB, spills "

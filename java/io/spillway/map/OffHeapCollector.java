@@ -6,6 +6,7 @@ import io.spillway.bridge.Summary;
 import io.spillway.jobcode.CombinerAdapter;
 import io.spillway.jobcode.JobCode;
 import io.spillway.plan.JobPlan;
+import io.spillway.plan.MapPlan;
 import io.spillway.plan.Options;
 import io.spillway.task.Watchdog;
 import java.io.IOException;
@@ -39,8 +40,9 @@ public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public synchronized void init(Context context) throws IOException, ClassNotFoundException {
-    report = new MapReport(context, plan, options);
-    NativeSettings.ForMap settings = plan.mapSettings(report.bufferMb);
+    MapPlan map = new MapPlan(plan, options);
+    report = new MapReport(context, plan, map);
+    NativeSettings.ForMap settings = map.settings();
     MapHost host = new MapHost(context, settings.writeLimitBytes);
     JobCode code = new JobCode(plan, settings);
     CombinerAdapter<K, V> combiner = CombinerAdapter.of(context, plan, code.lock);

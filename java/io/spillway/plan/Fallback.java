@@ -1,5 +1,6 @@
 package io.spillway.plan;
 
+import io.spillway.bridge.LibraryLoader;
 import java.io.IOException;
 
 /** When a task runs on Hadoop's collector, and with what buffer. */
@@ -13,37 +14,54 @@ public final class Fallback {
   /** The heap may have been shrunk for Spillway, and the mapper may need nearly all of it. */
   private static final int HEAP_SHARE_DIVISOR = 8;
 
-  private Fallback() {}
+  public final String reason;
+
+  /** Whether the settings or the attempt ask for it. Otherwise Spillway would not load. */
+  public final boolean isRequested;
+
+  private Fallback(String reason, boolean isRequested) {
+    this.reason = reason;
+    this.isRequested = isRequested;
+  }
 
   /**
-   * Why the settings send this attempt to Hadoop's collector, or null if they do not.
+   * Returns null if this attempt runs on Spillway, whose library is then loaded.
    *
-   * @throws IOException if they would, but fallback is off
+   * @throws IOException if it cannot, but fallback is off
    */
-  public static String requested(Options options, SortSettings sort, int attempt)
+  public static Fallback decide(Options options, SortSettings sort, int attempt)
       throws IOException {
     if (!options.enabled) {
-      return Options.ENABLED + " is false";
+      return new Fallback(Options.ENABLED + " is false", true);
     }
     if (sort.foreignSorter() != null) {
-      return permit(options, sort.foreignSorter(), null);
+      return new Fallback(sort.foreignSorter(), true).ifPermitted(options, null);
     }
     // Preemption, speculation and lost nodes raise the number too, and Hadoop's collector may not
     // fit a heap that was shrunk for ours. So from here on the two take turns.
     int tried = attempt % ATTEMPTS_PER_MASTER;
     if (options.mayFallBack && tried >= NATIVE_ATTEMPTS && tried % 2 == 0) {
-      return "this task has been attempted " + tried + " times already";
+      return new Fallback("this task has been attempted " + tried + " times already", true);
     }
-    return null;
+    try {
+      LibraryLoader.load(options.libraryPath);
+      return null;
+    } catch (LinkageError error) {
+      return after(error, options);
+    }
   }
 
-  /** Returns {@code reason}, or throws if fallback is off. */
-  public static String permit(Options options, String reason, Throwable cause) throws IOException {
+  /** For a library or class that does not load. Throws if fallback is off. */
+  public static Fallback after(LinkageError error, Options options) throws IOException {
+    return new Fallback(error.toString(), false).ifPermitted(options, error);
+  }
+
+  private Fallback ifPermitted(Options options, Throwable cause) throws IOException {
     if (!options.mayFallBack) {
       throw new IOException(
           "Spillway cannot run this task, and " + Options.FALLBACK + " is false: " + reason, cause);
     }
-    return reason;
+    return this;
   }
 
   /** The buffer that Hadoop's collector gets. A combiner's schedule depends on its size. */

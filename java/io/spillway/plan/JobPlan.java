@@ -2,8 +2,6 @@ package io.spillway.plan;
 
 import io.spillway.bridge.NativeSettings;
 import java.io.IOException;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.io.serializer.Serialization;
@@ -16,9 +14,6 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /** The path that a job's records take through the library. */
 public final class JobPlan<K, V> {
-  public static final String WRITE_LIMIT = "mapreduce.task.local-fs.write-limit.bytes";
-
-  private static final int SHUFFLE_MODE = 0640;
 
   /**
    * Spills this small seldom leave the page cache, so compressing them would cost more than it
@@ -93,23 +88,8 @@ public final class JobPlan<K, V> {
     return !layout.isEmpty();
   }
 
-  /** Must run as the task's user, whose credentials hold the key for encryption. */
-  public NativeSettings.ForMap mapSettings(long bufferMb) throws IOException {
-    NativeSettings.ForMap settings = new NativeSettings.ForMap();
-    fill(settings, job.getNumReduceTasks(), bufferMb);
-    settings.configuredBytes = (long) sort.sortMb << 20;
-    settings.spillShare = sort.spillShare;
-    settings.minSpills = Math.max(0, sort.minSpillsForCombine);
-    settings.spillLimit = sort.spillLimit;
-    settings.writeLimitBytes = job.getLong(WRITE_LIMIT, -1);
-    // Hadoop creates the files by the file system's settings, and opens them up by the job's.
-    boolean hidesFromShuffle = (FsPermission.getUMask(job).toShort() & SHUFFLE_MODE) != 0;
-    int umask = FsPermission.getUMask(FileSystem.getLocal(job).getRaw().getConf()).toShort();
-    settings.outputMode = hidesFromShuffle ? SHUFFLE_MODE : 0666 & ~umask;
-    return settings;
-  }
-
-  private void fill(NativeSettings settings, int partitions, long bufferMb) throws IOException {
+  /** Fills in what either side of a task has. */
+  void fill(NativeSettings settings, int partitions, long bufferMb) throws IOException {
     settings.partitions = partitions;
     settings.poolBytes = bufferMb << 20;
     settings.mergeFactor = sort.mergeFactor;

@@ -1,5 +1,6 @@
 package io.spillway.task;
 
+import io.spillway.plan.Fallback;
 import java.lang.reflect.Method;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.Reporter;
@@ -42,6 +43,10 @@ public enum SpillwayCounter {
           .info("Spillway adds no counters, since the task's own are near the job's limit");
     }
     return haveRoom;
+  }
+
+  public static SpillwayCounter of(Fallback fallback) {
+    return fallback.isRequested ? FALLBACK_REQUESTED : FALLBACK_UNLOADABLE;
   }
 
   /** A counter that stays zero is never created. */

@@ -1,6 +1,5 @@
 package io.spillway.tool;
 
-import io.spillway.bridge.LibraryLoader;
 import io.spillway.plan.Container;
 import io.spillway.plan.Fallback;
 import io.spillway.plan.JobPlan;
@@ -42,18 +41,13 @@ final class Explain implements Command {
     }
     Options options = new Options(job);
     SortSettings sort = new SortSettings(job);
-    String reason = Fallback.requested(options, sort, 0);
-    if (reason == null) {
-      try {
-        LibraryLoader.load(options.libraryPath);
-      } catch (UnsatisfiedLinkError error) {
-        reason = Fallback.permit(options, "on this machine " + error.getMessage(), error);
-      }
-    }
+    Fallback fallback = Fallback.decide(options, sort, 0);
     Container container = new Container(job);
-    if (reason != null) {
+    if (fallback != null) {
       long sortMb = Fallback.sortMb(sort, container.heapMb);
-      out.printf("Collector   Hadoop's, with a %d MB buffer on the heap: %s%n", sortMb, reason);
+      out.printf(
+          "Collector   Hadoop's, with a %d MB buffer on the heap: %s%n",
+          sortMb, (fallback.isRequested ? "" : "on this machine ") + fallback.reason);
       return false;
     }
     out.println("Collector   Spillway");
