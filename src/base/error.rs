@@ -22,9 +22,7 @@ pub enum Error {
     /// greater. Recovery handles this one.
     #[error("the job's comparator did not confirm a guessed order")]
     Disorder(Option<Arc<[Vec<u8>; 2]>>),
-    #[error("the map output has already been flushed")]
-    Finished,
-    #[error("the collector was closed")]
+    #[error("closed before it had finished")]
     Cancelled,
     #[error("native code panicked: {0}")]
     Panic(String),

@@ -5,9 +5,10 @@ use super::loan::{LentSink, LentSource};
 use crate::base::error::Result;
 use crate::base::stream::{Sink, Source};
 use crate::format::codec::{Compressor, JobCodec};
+use crate::format::record::Contents;
 use crate::order::comparator::{Comparator, KeyWindow, Merger, Offer};
 use crate::order::learn::{Call, Tracer};
-use crate::task::host::{Combiner, Contents};
+use crate::spill::write::Combiner;
 
 const COMPARATOR: &str = "the job's comparator";
 const CODEC: &str = "the job's codec";

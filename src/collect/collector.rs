@@ -72,7 +72,7 @@ impl Collector {
             let (order, stats) = (spiller.order().to_string(), Arc::clone(&task.stats));
             Ok(Summary { output_len, order, peak_memory: task.pool.peak(), stats })
         });
-        task.fail(Error::Finished);
+        task.fail(Error::invalid("the map output has already been flushed"));
         summary
     }
 

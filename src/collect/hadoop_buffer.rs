@@ -1,5 +1,5 @@
-//! Follows where Hadoop's collector would spill, without holding a byte. The combiner's schedule
-//! and the job's limits go by these *bufferfuls*, so that our own spills change nothing for a job.
+//! Follows where Hadoop's collector would spill, without holding a byte. The records of one of its
+//! spills are a *bufferful*. The combiner's schedule and the job's limits go by those, so that our own spills change nothing for a job.
 //!
 //! Hadoop's buffer is a ring. A bufferful starts at an *origin*, from which its keys and values
 //! grow one way, and a 16-byte slot for each record the other:

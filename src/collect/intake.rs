@@ -1,6 +1,6 @@
 //! The map thread's side: fills buffers, and hands each full one to a worker.
 //!
-//! The first buffer is the spill share of the pool, and the second what is left of it. From then
+//! The first buffer takes `spill.percent` of the pool, and the second the rest of it. From then
 //! on the mapper fills one half while the worker spills the other. The spiller travels to the
 //! worker with the buffer and comes back when that is spilled, so the two share no lock. The map
 //! thread never runs the job's comparator or combiner before `finish`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::format::codec::Codec;
 use crate::order::JobOrder;
-use crate::task::host::Combiner;
+use crate::spill::write::Combiner;
 
 #[derive(Clone)]
 pub struct MapSettings {

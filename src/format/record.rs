@@ -78,3 +78,20 @@ pub fn copy_at_least(from: &[u8], to: &mut [u8], len: usize) {
         _ => to[..len].copy_from_slice(&from[..len]),
     }
 }
+
+/// What is known of some records without reading them.
+#[derive(Clone, Copy, Default)]
+pub struct Contents {
+    pub records: u64,
+    /// No key is longer.
+    pub longest_key: usize,
+}
+
+impl Contents {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            records: self.records + other.records,
+            longest_key: self.longest_key.max(other.longest_key),
+        }
+    }
+}

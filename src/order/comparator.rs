@@ -116,3 +116,32 @@ impl KeyWindow {
         &self.ends
     }
 }
+
+/// A comparator, or a merger of it, whose failure only refutes the guess.
+pub struct Guessing<T>(pub T);
+
+impl Comparator for Guessing<Arc<dyn Comparator>> {
+    fn sort(&self, keys: &KeyWindow, order: &mut [u32]) -> Result<()> {
+        self.0.sort(keys, order).map_err(Error::under_guess)
+    }
+
+    fn merger(&self, inputs: usize) -> Result<Box<dyn Merger>> {
+        Ok(Box::new(Guessing(self.0.merger(inputs).map_err(Error::under_guess)?)))
+    }
+
+    fn compare_neighbours(&self, keys: &KeyWindow, signs: &mut [i32]) -> Result<()> {
+        self.0.compare_neighbours(keys, signs).map_err(Error::under_guess)
+    }
+}
+
+impl Merger for Guessing<Box<dyn Merger>> {
+    fn pick(
+        &mut self,
+        restart: bool,
+        offers: &[Offer],
+        keys: &KeyWindow,
+        picks: &mut [u32],
+    ) -> Result<usize> {
+        self.0.pick(restart, offers, keys, picks).map_err(Error::under_guess)
+    }
+}

@@ -7,6 +7,7 @@ pub mod comparator;
 pub mod key;
 pub mod learn;
 mod merge;
+mod method;
 pub mod partition_sizes;
 pub mod run;
 mod sort;
@@ -15,15 +16,14 @@ mod sorted_buffer;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::order::buffer::{Buffer, Partitions, Placed};
-use crate::order::comparator::{Comparator, KeyWindow, Merger, Offer};
-use crate::order::key::{BytesKey, Depth, IntKey, Layout, LongKey, TextKey, Words};
-use crate::order::merge::{ComparatorMerge, WordMerge};
+use crate::order::comparator::{Comparator, Guessing};
+use crate::order::key::Layout;
 use crate::order::run::{Cursor, Run};
-use crate::order::sort::{ComparatorSorter, Sorter, WordSorter};
 use crate::task::StepProgress;
 pub use choice::{JobOrder, OrderChoice};
+use method::{Method, native};
 use sorted_buffer::SortedBuffer;
 
 pub struct Order {
@@ -41,12 +41,6 @@ enum Kind {
     /// A guess: the job's comparator on keys that are deserialized once, and not for each pair.
     Deserialized(Arc<dyn Comparator>),
     Comparator,
-}
-
-trait Method: Send + Sync {
-    fn place(&self, buffer: Buffer) -> Result<Placed>;
-    fn sorter(&self, longest_key: usize) -> Box<dyn Sorter + '_>;
-    fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>>;
 }
 
 impl Order {
@@ -105,78 +99,5 @@ impl fmt::Display for Order {
             Kind::Deserialized(_) => out.write_str("the job's comparator on keys read once"),
             Kind::Comparator => out.write_str("the job's comparator"),
         }
-    }
-}
-
-/// A comparator, or a merger of it, whose failure only refutes the guess.
-struct Guessing<T>(T);
-
-impl Comparator for Guessing<Arc<dyn Comparator>> {
-    fn sort(&self, keys: &KeyWindow, order: &mut [u32]) -> Result<()> {
-        self.0.sort(keys, order).map_err(Error::under_guess)
-    }
-
-    fn merger(&self, inputs: usize) -> Result<Box<dyn Merger>> {
-        Ok(Box::new(Guessing(self.0.merger(inputs).map_err(Error::under_guess)?)))
-    }
-
-    fn compare_neighbours(&self, keys: &KeyWindow, signs: &mut [i32]) -> Result<()> {
-        self.0.compare_neighbours(keys, signs).map_err(Error::under_guess)
-    }
-}
-
-impl Merger for Guessing<Box<dyn Merger>> {
-    fn pick(
-        &mut self,
-        restart: bool,
-        offers: &[Offer],
-        keys: &KeyWindow,
-        picks: &mut [u32],
-    ) -> Result<usize> {
-        self.0.pick(restart, offers, keys, picks).map_err(Error::under_guess)
-    }
-}
-
-fn native(layout: &Layout) -> Box<dyn Method> {
-    fn if_same(words: impl Words + 'static, layout: &Layout) -> Option<Box<dyn Method>> {
-        (words.steps() == layout.steps()).then(|| Box::new(Native(words)) as _)
-    }
-    if_same(TextKey, layout)
-        .or_else(|| if_same(BytesKey, layout))
-        .or_else(|| if_same(LongKey, layout))
-        .or_else(|| if_same(IntKey, layout))
-        .unwrap_or_else(|| Box::new(Native(layout.clone())))
-}
-
-struct Native<W>(W);
-
-impl<W: Words> Method for Native<W> {
-    fn place(&self, buffer: Buffer) -> Result<Placed> {
-        buffer.place(
-            #[inline(always)]
-            |key| self.0.word(key, Depth::default()),
-        )
-    }
-
-    fn sorter(&self, _longest_key: usize) -> Box<dyn Sorter + '_> {
-        Box::new(WordSorter::new(&self.0))
-    }
-
-    fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>> {
-        Ok(Box::new(WordMerge::new(&self.0, inputs)))
-    }
-}
-
-impl Method for Arc<dyn Comparator> {
-    fn place(&self, buffer: Buffer) -> Result<Placed> {
-        buffer.place(|_| 0)
-    }
-
-    fn sorter(&self, longest_key: usize) -> Box<dyn Sorter + '_> {
-        Box::new(ComparatorSorter::new(&**self, longest_key))
-    }
-
-    fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>> {
-        Ok(Box::new(ComparatorMerge::new(&**self, inputs)?))
     }
 }

@@ -11,9 +11,9 @@ pub use single_record::SingleRecord;
 use crate::base::error::Result;
 use crate::base::storage::{OpenFile, OwnedFile, PRIVATE_MODE};
 use crate::format::ifile::{IndexRecord, SegmentReader, index};
+use crate::format::record::Contents;
 use crate::order::partition_sizes::PartitionSizes;
 use crate::task::Task;
-use crate::task::host::Contents;
 
 /// Less than this for each input would make a merge's reads too small.
 const LEAST_READ_SPACE: usize = 32 << 10;

@@ -6,9 +6,9 @@ use crate::base::storage::{OpenFile, OwnedFile};
 use crate::base::stream::{Sink, Source};
 use crate::format::ifile::{SPILL_CODEC, SegmentWriter};
 use crate::format::record;
+use crate::format::record::Contents;
 use crate::order::partition_sizes::PartitionSizes;
 use crate::task::Task;
-use crate::task::host::Contents;
 
 /// A `Sink` for the record's key and then its value.
 pub struct SingleRecord {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use crate::base::error::Result;
-use crate::base::stream::{Sink, Source};
 
 pub type Work<'a> = Box<dyn FnOnce() + Send + 'a>;
 
@@ -35,31 +34,4 @@ pub struct Progress {
     pub bytes_written: u64,
     /// How much of the last merge is done, from 0 to 1.
     pub output_done: f32,
-}
-
-pub trait Combiner: Send + Sync {
-    /// Combines one partition. It may write from any thread until it returns, and need not read
-    /// all of `input`.
-    fn combine(
-        &self,
-        input: &mut (dyn Source + Send),
-        output: &mut (dyn Sink + Send),
-    ) -> Result<Contents>;
-}
-
-/// What is known of some records without reading them.
-#[derive(Clone, Copy, Default)]
-pub struct Contents {
-    pub records: u64,
-    /// No key is longer.
-    pub longest_key: usize,
-}
-
-impl Contents {
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            records: self.records + other.records,
-            longest_key: self.longest_key.max(other.longest_key),
-        }
-    }
 }

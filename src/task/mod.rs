@@ -1,6 +1,8 @@
 //! What all threads of one task share. The first failure sticks, and stops them all.
 
 pub mod host;
+mod metered;
+mod progress;
 pub mod settings;
 pub mod stats;
 
@@ -15,7 +17,9 @@ use crate::format::codec::Codec;
 use crate::format::ifile::{SegmentWriter, StoredReader, StoredWriter};
 use crate::task::host::{Host, Progress};
 use crate::task::settings::Settings;
-use crate::task::stats::{Metered, Stats, Tally};
+use crate::task::stats::{Stats, Tally};
+use metered::Metered;
+pub use progress::StepProgress;
 
 const INTERRUPT_POLL: Duration = Duration::from_millis(20);
 /// Shortcuts that cost disk space may take this part of what is free.
@@ -115,34 +119,5 @@ impl Task {
 
     pub fn stored_reader(&self, file: &OpenFile, file_len: u64, buffer: Lease) -> StoredReader {
         StoredReader::new(file.clone(), file_len, self.settings.cipher.clone(), buffer)
-    }
-}
-
-/// Lets the threads of one long step report progress, and stop when one of them has failed.
-pub struct StepProgress<'a> {
-    pub task: &'a Task,
-    failure: OnceLock<Error>,
-    done: Tally,
-    /// The bytes of input, if this step is the last merge.
-    output_total: Option<u64>,
-}
-
-impl<'a> StepProgress<'a> {
-    pub fn new(task: &'a Task, output_total: Option<u64>) -> Self {
-        Self { task, failure: OnceLock::new(), done: Tally::default(), output_total }
-    }
-
-    /// `bytes` more of the input have been drawn.
-    pub fn advance(&self, bytes: u64) -> Result<()> {
-        if let Some(error) = self.failure.get() {
-            return Err(error.clone());
-        }
-        let done = self.done.add(bytes) + bytes;
-        self.task.report(self.output_total.map_or(0.0, |total| done as f32 / total.max(1) as f32))
-    }
-
-    /// Returns the step's first failure, which may be an earlier one.
-    pub fn stop(&self, error: Error) -> Error {
-        self.failure.get_or_init(|| error).clone()
     }
 }

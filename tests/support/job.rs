@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use spillway::base::error::Result;
 use spillway::base::stream::{Sink, Source};
+use spillway::format::record::Contents;
 use spillway::order::JobOrder;
 use spillway::order::comparator::{Comparator, KeyWindow, Merger, Offer};
 use spillway::order::learn::{Call, Tracer};
-use spillway::task::host::{Combiner, Contents};
+use spillway::spill::write::Combiner;
 
 use super::{Record, frame, unframe};
 

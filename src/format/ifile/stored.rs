@@ -16,8 +16,8 @@ const WRITE_LEN: usize = 256 << 10;
 pub struct StoredWriter {
     file: OpenFile,
     buffer: Lease,
-    /// The part of `buffer` that is not yet in the file. It is placed so that a full buffer ends
-    /// on a multiple of its size, which the page cache takes faster.
+    /// The part of `buffer` that is not yet in the file. It starts where a full buffer will
+    /// end on a multiple of `WRITE_LEN` in the file, since the page cache takes aligned writes faster.
     unwritten: Range<usize>,
     position: u64,
     cipher: Option<Arc<Cipher>>,

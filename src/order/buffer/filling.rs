@@ -1,7 +1,8 @@
 //! A buffer while records arrive.
 //!
 //! A batch is records end to end, and a partition number for each. A large record arrives in
-//! pieces and its header last, so `PADDING` fills what the header leaves of the room kept for it.
+//! pieces, and its lengths are known only at its end. So room for the longest header is kept before
+//! it, and `PADDING` fills what the real header does not need.
 
 use std::ops::Range;
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Entry;
 use crate::base::memory::Lease;
+use crate::format::record::Contents;
 use crate::order::partition_sizes::PartitionSizes;
-use crate::task::host::Contents;
 
 /// More scratch than this for each of two threads would only fall out of the cache.
 const SCRATCH_ENTRIES: usize = 128 << 10;

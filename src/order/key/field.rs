@@ -1,11 +1,23 @@
 //! One field of a key: where it ends, and how it becomes words.
 //!
-//! A number is one word, with its bits changed so that unsigned order is its order. A string is a
-//! word for every seven bytes, and the low byte says how many are left, 8 meaning "more than 7":
+//! A number is one word: its bits at the top, changed so that unsigned order is its order. An
+//! integer has its sign bit flipped. So has a positive float, and a negative one has every bit flipped.
 //!
 //! ```text
-//! "ab"         61 62 00 00 00 00 00 02
-//! "abcdefghi"  61 62 63 64 65 66 67 08,  68 69 00 00 00 00 00 02
+//! value        key             word
+//! int -2       FF FF FF FE     7F FF FF FE 00 00 00 00
+//! int 5        00 00 00 05     80 00 00 05 00 00 00 00
+//! float -1.0   BF 80 00 00     40 7F FF FF FF FF FF FF
+//! float 1.0    3F 80 00 00     BF 80 00 00 00 00 00 00
+//! ```
+//!
+//! A string is a word for every seven bytes. The low byte says how many are left, and 8 means that
+//! another word follows:
+//!
+//! ```text
+//! value        key                             words
+//! "ab"         02 61 62                        61 62 00 00 00 00 00 02
+//! "abcdefghi"  09 61 62 63 64 65 66 67 68 69   61 62 63 64 65 66 67 08,  68 69 00 00 00 00 00 02
 //! ```
 //!
 //! A key that does not fit its layout is cut off at its end, so it still has a definite place.

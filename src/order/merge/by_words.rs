@@ -2,7 +2,7 @@
 //!
 //! Keys such as URLs would tie on their first words again and again. So when ties pile up, the
 //! merge finds the prefix that its inputs' next keys share, and takes words from after it. Every
-//! key is checked against that prefix: order proves nothing, since a combiner's may be wrong.
+//! key is checked against that prefix, since an input that a combiner wrote need not be sorted.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -54,8 +54,8 @@ impl<'a, W: Words> WordMerge<'a, W> {
         self.tree.start(players, |one, other| wins_tie(words, inputs, depth, &ties, one, other));
     }
 
-    /// Returns how much of `out` it filled, and if it stopped for a `restart`, with what limit. Only
-    /// ties let the prefix grow, which keeps restarts rare.
+    /// Returns how much of `out` it filled, and the longest prefix for a `restart` if it needs one.
+    /// That is when a key lacks the prefix, or when so many keys have tied that a longer one may pay.
     #[inline(always)]
     fn copy(&mut self, out: &mut [u8]) -> Result<(usize, Option<usize>)> {
         let Self { words, inputs, tree, prefix } = self;

@@ -1,14 +1,22 @@
 //! A tournament among inputs, each known by the first word of its next key.
 //!
-//! Node 0 holds the winner. Node n holds the loser of the match between the winners below it, at
-//! 2n and 2n + 1. Input i enters at k + i. With five inputs:
+//! Each match keeps its loser and sends its winner up, and node 0 holds the overall winner. Node n
+//! is the match between 2n and 2n + 1, and input i of k enters at k + i. Here are five inputs whose
+//! next words are 30, 50, 20, 10 and 40:
 //!
 //! ```text
-//!            1
-//!       2         3
-//!    4    i0    i1  i2
-//!  i3 i4
+//!                  0: i3 (10)
+//!                      |
+//!                  1: i2 (20)
+//!                 /          \
+//!        2: i0 (30)          3: i1 (50)
+//!         /      \            /      \
+//!   4: i4 (40)    i0        i1        i2
+//!     /    \
+//!   i3      i4
 //! ```
+//!
+//! When i3 moves on, its new word meets only the losers on its way up, at nodes 4, 2 and 1.
 
 use std::hint::select_unpredictable;
 

@@ -138,7 +138,7 @@ impl<'a> Cursor<'a> {
         Ok(count)
     }
 
-    /// Reads on, because a damaged file's checksum error names the file.
+    /// Reads to the run's end, where a damaged file fails its checksum with an error that names it.
     fn damaged(&mut self) -> Error {
         loop {
             match self.run.read(&mut self.window) {

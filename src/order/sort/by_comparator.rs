@@ -1,7 +1,7 @@
 //! The sort by the job's comparator: it sorts one window of keys at a time, and then merges them.
 //!
-//! Such entries need no words, so each step writes its result into the words and then copies
-//! those to the places. That is all the scratch it needs.
+//! This sort has no use for an entry's `word`, so that is its scratch: each step writes the entries'
+//! new `place`s into the words, and then copies them over.
 
 use std::ops::Range;
 

@@ -3,13 +3,13 @@
 use super::lane::Lane;
 use crate::base::error::Result;
 use crate::base::memory::Lease;
+use crate::format::record::Contents;
 use crate::order::Order;
 use crate::order::buffer::{Partitions, Placed};
 use crate::order::learn::Proof;
 use crate::order::partition_sizes::{Cut, PartitionSizes};
 use crate::order::run::{Cursor, Run};
 use crate::spill::{OpenSpill, Spill};
-use crate::task::host::Contents;
 use crate::task::{StepProgress, Task};
 
 /// A smaller step is over before a second thread would pay for itself.

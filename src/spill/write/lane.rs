@@ -6,10 +6,10 @@ use super::Combine;
 use crate::base::error::Result;
 use crate::base::stream::{Sink, Source};
 use crate::format::ifile::{IndexRecord, SegmentWriter, StoredWriter};
+use crate::format::record::Contents;
 use crate::order::partition_sizes::PartitionSizes;
 use crate::order::run::Run;
 use crate::task::StepProgress;
-use crate::task::host::Contents;
 
 const BYTES_PER_REPORT: u64 = 1 << 20;
 const PARTITIONS_PER_REPORT: usize = 256;

@@ -1,8 +1,9 @@
-//! The one step behind a spill, a merge round and `file.out`: runs, through an order and perhaps
+//! The one step behind a spill, a merge round and a task's output: runs, through an order and perhaps
 //! a combiner, into an IFile. It leaves its inputs as they are, so a step can be done again.
 //!
 //! A large step is cut between two partitions into two *lanes*, for two threads.
 
+mod combiner;
 mod inputs;
 mod lane;
 mod tail;
@@ -16,21 +17,14 @@ use crate::format::ifile::{IndexRecord, SPILL_CODEC, segment_overhead};
 use crate::order::Order;
 use crate::order::buffer::Sorting;
 use crate::spill::{self, Spill, Standing, Written};
-use crate::task::host::Combiner;
 use crate::task::{StepProgress, Task};
+pub use combiner::{Combine, Combiner};
 pub use inputs::Inputs;
 use inputs::{LEAST_BYTES_FOR_TWO_LANES, Lanes, Reading};
 use lane::Lane;
 
 /// Hadoop's own guess at a segment's overhead, for choosing a disk.
 const SEGMENT_SIZE_HINT: u64 = 150;
-
-#[derive(Clone, Copy)]
-pub struct Combine<'a> {
-    pub combiner: &'a dyn Combiner,
-    /// Hadoop runs it on empty partitions in the last merge, and only there.
-    pub empty_partitions_too: bool,
-}
 
 #[derive(Clone, Copy)]
 pub struct WriteStep<'a> {

@@ -254,7 +254,7 @@ class FailureTest {
       new Thread(task).start();
       merging.await();
       run.assertNothingIsLeft();
-      assertThat(task.get()).hasMessageContaining("the collector was closed");
+      assertThat(task.get()).hasMessageContaining("closed before it had finished");
     }
   }
 }

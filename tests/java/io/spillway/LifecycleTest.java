@@ -109,8 +109,9 @@ class LifecycleTest {
       Feeds.words(100_000).into(run.collector);
       run.assertNothingIsLeft();
       assertThatThrownBy(() -> run.collector.collect(KEY, ONE, 0))
-          .hasMessageContaining("the collector was closed");
-      assertThatThrownBy(run.collector::flush).hasMessageContaining("the collector was closed");
+          .hasMessageContaining("closed before it had finished");
+      assertThatThrownBy(run.collector::flush)
+          .hasMessageContaining("closed before it had finished");
     }
   }
 
@@ -127,7 +128,7 @@ class LifecycleTest {
         run.assertNothingIsLeft();
         assertThat(mapper.get())
             .isInstanceOf(IOException.class)
-            .hasMessageContaining("the collector was closed");
+            .hasMessageContaining("closed before it had finished");
       }
     }
   }

@@ -1,0 +1,62 @@
+//! The two ways to put records in order: by a layout's words, and by asking a comparator.
+
+use std::sync::Arc;
+
+use super::buffer::{Buffer, Placed};
+use super::comparator::Comparator;
+use super::key::{BytesKey, Depth, IntKey, Layout, LongKey, TextKey, Words};
+use super::merge::{ComparatorMerge, WordMerge};
+use super::run::{Cursor, Run};
+use super::sort::{ComparatorSorter, Sorter, WordSorter};
+use crate::base::error::Result;
+
+pub trait Method: Send + Sync {
+    fn place(&self, buffer: Buffer) -> Result<Placed>;
+    fn sorter(&self, longest_key: usize) -> Box<dyn Sorter + '_>;
+    fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>>;
+}
+
+/// The commonest layouts get a sort and a merge that are compiled for them.
+pub fn native(layout: &Layout) -> Box<dyn Method> {
+    fn if_same(words: impl Words + 'static, layout: &Layout) -> Option<Box<dyn Method>> {
+        (words.steps() == layout.steps()).then(|| Box::new(Native(words)) as _)
+    }
+    if_same(TextKey, layout)
+        .or_else(|| if_same(BytesKey, layout))
+        .or_else(|| if_same(LongKey, layout))
+        .or_else(|| if_same(IntKey, layout))
+        .unwrap_or_else(|| Box::new(Native(layout.clone())))
+}
+
+struct Native<W>(W);
+
+impl<W: Words> Method for Native<W> {
+    fn place(&self, buffer: Buffer) -> Result<Placed> {
+        buffer.place(
+            #[inline(always)]
+            |key| self.0.word(key, Depth::default()),
+        )
+    }
+
+    fn sorter(&self, _longest_key: usize) -> Box<dyn Sorter + '_> {
+        Box::new(WordSorter::new(&self.0))
+    }
+
+    fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>> {
+        Ok(Box::new(WordMerge::new(&self.0, inputs)))
+    }
+}
+
+impl Method for Arc<dyn Comparator> {
+    fn place(&self, buffer: Buffer) -> Result<Placed> {
+        buffer.place(|_| 0)
+    }
+
+    fn sorter(&self, longest_key: usize) -> Box<dyn Sorter + '_> {
+        Box::new(ComparatorSorter::new(&**self, longest_key))
+    }
+
+    fn merge<'a>(&'a self, inputs: Vec<Cursor<'a>>) -> Result<Box<dyn Run + 'a>> {
+        Ok(Box::new(ComparatorMerge::new(&**self, inputs)?))
+    }
+}
