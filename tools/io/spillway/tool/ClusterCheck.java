@@ -1,5 +1,8 @@
 package io.spillway.tool;
 
+import io.spillway.plan.Fallback;
+import io.spillway.plan.Options;
+import io.spillway.plan.SortSettings;
 import io.spillway.task.SpillwayCounter;
 import io.spillway.tool.harness.Contender;
 import io.spillway.tool.harness.Dice;
@@ -13,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -49,8 +53,10 @@ final class ClusterCheck {
         words.set(word, words.drawRank(dice));
         context.write(word, one);
       }
-      if (context.getCounter(SpillwayCounter.GROUP, SpillwayCounter.NATIVE_TASKS.name()).getValue()
-          == 0) {
+      Configuration job = context.getConfiguration();
+      int attempt = context.getTaskAttemptID().getId();
+      if (job.get(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR).equals(Contender.SPILLWAY.className)
+          && Fallback.decide(new Options(job), new SortSettings(job), attempt) != null) {
         context.write(new Text(NOT_NATIVE + NetUtils.getHostname().replaceFirst("/.*", "")), one);
       }
     }
@@ -80,7 +86,6 @@ final class ClusterCheck {
           isWell = false;
         }
       }
-      expected.removeIf(line -> line.startsWith(NOT_NATIVE));
       actual.removeIf(line -> line.startsWith(NOT_NATIVE));
       boolean agrees = !expected.isEmpty() && actual.equals(expected);
       out.println(
@@ -124,6 +129,14 @@ final class ClusterCheck {
               new InputStreamReader(files.open(part.getPath()), StandardCharsets.UTF_8))) {
         reader.lines().forEach(lines::add);
       }
+    }
+    // A class that fails to load only as the collector starts shows in no mapper.
+    long unloadable =
+        job.getCounters()
+            .findCounter(SpillwayCounter.GROUP, SpillwayCounter.FALLBACK_UNLOADABLE.name())
+            .getValue();
+    if (unloadable > 0 && lines.stream().noneMatch(line -> line.startsWith(NOT_NATIVE))) {
+      lines.add(NOT_NATIVE + "unknown hosts\t" + unloadable);
     }
     return lines;
   }
