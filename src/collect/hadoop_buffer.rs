@@ -9,8 +9,8 @@
 //! ```
 //!
 //! It ends at the first record that finds the soft limit reached, or that does not fit. Hadoop
-//! looks only when a byte budget has run out, and one such look may go to reclaiming the bufferful
-//! before. Where the result depends on timing, this is the one in which spills take no time.
+//! does not check at each record, but only when a budget of bytes has run out. The first check after
+//! a spill just frees that spill's part of the ring, so it can let one more record in. Where the result depends on timing, this is the one in which spills take no time.
 
 const SLOT: i64 = 16;
 /// What must stay free beyond a record.

@@ -21,7 +21,7 @@ use crate::order::buffer::{Buffer, malformed};
 use crate::spill::SingleRecord;
 use crate::task::Task;
 
-/// Single-record spills wait here for the spiller, but not in any number.
+/// Single-record spills wait for the next full buffer, or until there are this many.
 const MOST_WAITING_SPILLS: usize = 256;
 /// A mapper that fills buffers more slowly than this leaves a single worker time enough.
 const FAST_MAPPER_BYTES_PER_SECOND: f64 = 200e6;

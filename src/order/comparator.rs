@@ -24,9 +24,10 @@ pub trait Comparator: Send + Sync {
 
 /// One merge. It keeps the keys that it was offered, so that a long one crosses only once.
 pub trait Merger: Send {
-    /// Each offer replaces what is left of its input's keys with the next ones of `keys`. Fills
-    /// `picks` with the inputs to draw from, until all are used up or one that has more is, and
-    /// says how many picks it made. Of equal keys it picks the lower input's.
+    /// Each offer replaces what is left of its input's keys with the next ones of `keys`. Then this
+    /// merges, writes the input of each least key to `picks`, and says how many it wrote. Of equal
+    /// keys it picks the lower input's. It stops when all keys are picked, or when an input with
+    /// `has_more` runs out, since that input's next key might be the least.
     ///
     /// With `restart` every input makes an offer. Otherwise the one that was used up does, and any
     /// other offer begins with the key that its input had next.

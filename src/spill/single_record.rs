@@ -20,7 +20,7 @@ pub struct SingleRecord {
 
 impl SingleRecord {
     pub fn begin(task: &Task, least_len: usize) -> Result<Self> {
-        // The length is not known yet, and Hadoop's collector asks for its buffer's.
+        // The disk is chosen before the length is known, so like Hadoop this asks for a buffer's size.
         let size = least_len.max(task.settings.pool_len) as u64;
         let (file, open, is_compressed) = super::create(task, size)?;
         let mut writer = task.segment_writer(&open, 0, is_compressed.then_some(&SPILL_CODEC))?;

@@ -1,4 +1,4 @@
-//! One bufferful of records, in one lease.
+//! A buffer of records, in one lease.
 //!
 //! ```text
 //! filling   records -->                          <-- partition numbers (4 bytes each)

@@ -63,7 +63,10 @@ fn common_fields(traces: &[Vec<Call>], prefer_vints: bool) -> Vec<Field> {
         && let Some(&first) = rests.first().and_then(|calls| calls.first())
     {
         let mut candidates = match first {
-            Call::Byte(_) => vec![Shape::VCounted, Shape::Counted(1), Shape::VInt, Shape::Fixed(1)],
+            Call::Byte(_) if prefer_vints => {
+                vec![Shape::VCounted, Shape::Counted(1), Shape::VInt, Shape::Fixed(1)]
+            }
+            Call::Byte(_) => vec![Shape::VCounted, Shape::Counted(1), Shape::Fixed(1), Shape::VInt],
             Call::Boolean => vec![Shape::Fixed(1)],
             Call::Short(_) => vec![Shape::Counted(2), Shape::Fixed(2)],
             Call::Int(_) => vec![Shape::Counted(4), Shape::Fixed(4)],
@@ -71,9 +74,6 @@ fn common_fields(traces: &[Vec<Call>], prefer_vints: bool) -> Vec<Field> {
             Call::Long | Call::Double => vec![Shape::Fixed(8)],
             Call::Bytes(len) => vec![Shape::Fixed(len as usize)],
         };
-        if !prefer_vints && candidates.len() == 4 {
-            candidates.swap(2, 3);
-        }
         // An empty string and a zero are read alike, and a zero is the likelier.
         let is_zero =
             |calls: &&[Call]| matches!(calls, [Call::Byte(0) | Call::Short(0) | Call::Int(0), ..]);

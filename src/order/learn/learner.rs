@@ -57,7 +57,8 @@ impl Learner {
         Ok((learner, layout))
     }
 
-    /// A layout that also puts `greater` after `lesser`, unless `refuted` did that already.
+    /// A layout that also puts `greater` after `lesser`. `None` if there is none, or if `refuted`
+    /// agrees on this pair, which then came out of order from a combiner.
     pub fn refine(&mut self, refuted: &Layout, [greater, lesser]: &[Vec<u8>; 2]) -> Option<Layout> {
         if compare(refuted, greater, lesser).is_gt() {
             return None;

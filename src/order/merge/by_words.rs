@@ -15,6 +15,7 @@ use crate::order::run::{Cursor, Run};
 
 /// The word of an input that has ended. A key may have it too, and then wins the tie.
 const ENDED: u64 = u64::MAX;
+const SHORT_PREFIX: usize = 64;
 const LONGEST_PREFIX: usize = 64 << 10;
 /// Looking for a prefix costs about as much as one tie for each input.
 const TIES_PER_INPUT: usize = 4;
@@ -82,9 +83,10 @@ impl<'a, W: Words> WordMerge<'a, W> {
                 if !prefix.is_empty() {
                     let shared = shared_len(prefix, words.string(key, Depth::default()));
                     if shared < prefix.len() {
-                        // A long prefix gives up more than it must, or keys that each share a
-                        // little less would restart the merge every time.
-                        return Ok((filled, Some(shared - shared.saturating_sub(64) / 4)));
+                        // Keys that each share a byte less than the last would restart the merge
+                        // every time, so a long prefix is cut by a further quarter.
+                        let further = shared.saturating_sub(SHORT_PREFIX) / 4;
+                        return Ok((filled, Some(shared - further)));
                     }
                 }
                 word = words.word(key, depth);

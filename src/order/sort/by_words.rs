@@ -8,8 +8,9 @@ use crate::base::error::Result;
 use crate::order::buffer::{Entry, PREFETCH_DISTANCE};
 use crate::order::key::{Depth, Words, shared_len};
 
-/// A level may split off only a few keys, and reads the strings of all. So ties that have cost this
-/// many levels, each counting once more for every `BYTES_PER_EFFORT` of a string, are compared.
+/// A pass over a group of ties reads all of their keys, and may split off only a few. So each pass
+/// adds to the group's effort, the more the longer its keys are, and at this much the group is
+/// finished by comparisons.
 const MOST_EFFORT: usize = 32;
 const BYTES_PER_EFFORT: usize = 256;
 const COMPARISONS_PER_REPORT: usize = 1 << 16;

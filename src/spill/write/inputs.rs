@@ -14,7 +14,7 @@ use crate::task::{StepProgress, Task};
 
 /// A smaller step is over before a second thread would pay for itself.
 pub const LEAST_BYTES_FOR_TWO_LANES: u64 = 2 << 20;
-/// Each lane holds a key of every input, so it must not be more than this of all together.
+/// A lane holds a key of each input. If their longest keys add up to more, one lane must do.
 const MOST_KEY_BYTES_FOR_TWO_LANES: usize = 1 << 20;
 /// More read space for each input would only fall out of the cache.
 const MOST_READ_SPACE: usize = 256 << 10;

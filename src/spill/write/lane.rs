@@ -30,8 +30,8 @@ impl<'a> Lane<'a> {
         Self { run, partitions, progress, since_report: 0 }
     }
 
-    /// Fills `index`. Only what a combiner wrote is in the contents. The writer is returned to
-    /// append with.
+    /// Fills `index`. Returns what the combiner wrote (records that are merely copied are not
+    /// counted), the partitions' sizes, and the writer for appending.
     pub fn write(
         mut self,
         mut writer: SegmentWriter,
