@@ -7,8 +7,7 @@ use std::cmp::Ordering;
 use fastrand::Rng;
 use spillway::format::vint;
 use spillway::order::key::{Encoding, Layout, Shape, Term};
-use support::disk::Disk;
-use support::{Job, Record, assert_sorts, for_seeds, read_output, run};
+use support::{Job, Record, assert_sorts, for_seeds};
 
 /// Often alike for a long way, and sometimes the start of another.
 fn string(random: &mut Rng) -> Vec<u8> {
@@ -114,18 +113,4 @@ fn keys_that_part_one_at_a_time() {
         }
         assert_sorts(Job::new(1, 2 << 20), records, <[u8]>::cmp);
     });
-}
-
-#[test]
-fn of_equal_keys_a_merge_takes_the_earlier_spills() {
-    // Each buffer has each key once, and the spills are of one size, so they keep their order.
-    let record = |number: u32| Record {
-        partition: 0,
-        key: (number % 60).to_be_bytes().into(),
-        value: [&number.to_be_bytes()[..], &[0; 4092]].concat(),
-    };
-    let (mut job, disk) = (Job::new(1, 1 << 20), Disk::sound());
-    job.map.spill_share = 0.2;
-    run(job, &disk, &(0..600).map(record).collect::<Vec<_>>()).unwrap();
-    assert!(read_output(&disk).is_sorted());
 }

@@ -64,6 +64,20 @@ extern "system" fn Java_io_spillway_bridge_NativeCollector_open<'local>(
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_io_spillway_bridge_NativeCollector_makeRoom(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+    len: jint,
+    records: jint,
+) -> jboolean {
+    guard(env, handle, |_, collector: &Collector| {
+        collector.make_room(len as usize, records as usize)
+    })
+    .is_some()
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_io_spillway_bridge_NativeCollector_append(
     env: EnvUnowned,
     _: JClass,

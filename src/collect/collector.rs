@@ -31,6 +31,12 @@ impl Collector {
         Self { task, intake: Mutex::new(Some(Box::new(intake))) }
     }
 
+    /// To be called between records, with the size of the largest batch. No other call then has to
+    /// wait for a spill, unless one of Hadoop's bufferfuls ends in it.
+    pub fn make_room(&self, len: usize, records: usize) -> Result<()> {
+        self.with_intake(|intake| intake.make_room(Buffer::cost(len, records)))
+    }
+
     /// Takes a batch: `len` bytes of whole records in IFile framing, and a partition for each.
     pub fn append(&self, records: &mut dyn Source, len: usize, partitions: &[u32]) -> Result<()> {
         self.task.stats.buffered_bytes.add(Buffer::cost(len, partitions.len()) as u64);

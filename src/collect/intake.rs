@@ -2,8 +2,10 @@
 //!
 //! The first buffer takes `spill.percent` of the pool, and the second the rest of it. From then
 //! on the mapper fills one half while the worker spills the other. The spiller travels to the
-//! worker with the buffer and comes back when that is spilled, so the two share no lock. The map
-//! thread never runs the job's comparator or combiner before `finish`.
+//! worker with the buffer and comes back when that is spilled, so the two share no lock.
+//!
+//! Waiting for the worker is left to `make_room`, which comes between records: a serializer may hold
+//! a lock that the job's code on the worker needs.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -80,6 +82,12 @@ impl Intake {
         }
     }
 
+    /// Spills if need be, so that `room` more, or another large record like the last, will fit.
+    pub fn make_room(&mut self, room: usize) -> Result<()> {
+        let large = std::mem::take(&mut self.last_large_len).min(self.next_buffer_len() / 2);
+        self.buffer_with_room(room + large).map(drop)
+    }
+
     /// Takes `len` bytes of whole records.
     pub fn append(
         &mut self,
@@ -121,22 +129,17 @@ impl Intake {
     ) -> Result<()> {
         let cost = |len| Buffer::cost(MAX_HEADER_LEN + len, 1);
         if self.large.is_none() {
-            let most_room = self.next_buffer_len().saturating_sub(Buffer::lease_len(0));
-            if cost(least_total) <= most_room {
-                self.buffer_with_room(
-                    cost(least_total).max(self.last_large_len.min(most_room / 4)),
-                )?;
+            if self.buffer.is_none() {
+                self.buffer_with_room(0)?;
             }
             self.large = Some(Large::InBuffer);
         }
         if let Some(Large::InFile(single)) = &mut self.large {
-            single.copy_from(piece)?;
-            return self.task.report(0.0);
+            return single.copy_from(piece);
         }
         match &mut self.buffer {
             Some(buffer) if cost(len) <= buffer.room() => buffer.extend_open(piece, len),
             _ => {
-                log::info!("Record too large for in-memory buffer: {least_total} bytes or more");
                 self.move_pieces_to_file(least_total)?;
                 self.append_piece(piece, len, least_total)
             }
@@ -145,6 +148,9 @@ impl Intake {
 
     pub fn end_pieces(&mut self, partition: u32, key_len: usize, value_len: usize) -> Result<()> {
         self.last_large_len = key_len + value_len;
+        if self.last_large_len > self.task.settings.pool_len {
+            log::info!("Record too large for in-memory buffer: {} bytes", self.last_large_len);
+        }
         let place = self.schedule.add(key_len, value_len)?;
         let ends_bufferful = place != Place::Same && self.is_strict;
         if ends_bufferful && matches!(self.large, Some(Large::InBuffer)) {
@@ -267,6 +273,12 @@ impl Intake {
         let has_waited = self.task.stats.wait_nanos.get() - waited_before > 1_000_000;
 
         self.has_spilled = true;
+        // Hadoop runs none of the job's code beside the mapper until its own first spill.
+        if !records.has_merge && spiller.study(&records).asks_comparator() {
+            self.task.stats.wait_nanos.time(|| spiller.spill(records, combines, true))?;
+            self.spiller = SpillerLocation::Here(spiller);
+            return Ok(());
+        }
         self.lease_buffer(0);
 
         let (sender, receiver) = mpsc::channel();

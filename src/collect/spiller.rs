@@ -16,7 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::collect::output::write_output;
 use crate::collect::recover::sort_again;
 use crate::collect::settings::MapSettings;
-use crate::collect::write_limit::WriteAccount;
+use crate::collect::write_limit::{WriteAccount, share_of};
 use crate::order::buffer::{Buffer, Placed, Sorting};
 use crate::order::{Order, OrderChoice};
 use crate::spill::rounds::SpillSet;
@@ -64,6 +64,14 @@ impl Spiller {
 
     pub fn order(&self) -> &Order {
         self.choice.order()
+    }
+
+    /// Guesses an order, if it is time to, and returns the one that the records will get.
+    pub fn study(&mut self, records: &Handover) -> &Order {
+        if let Some(buffer) = &records.buffer {
+            self.choice.study(buffer.record_count(), buffer.keys());
+        }
+        self.order()
     }
 
     /// With `combines`, these and all earlier uncombined records pass the combiner in one run.
@@ -118,15 +126,18 @@ impl Spiller {
     }
 
     fn take(&mut self, records: Handover) -> Result<()> {
+        // Hadoop runs the job's code for a single bufferful on the mapper's own thread.
+        self.task.confine_job_code(!records.has_merge);
+        self.study(&records);
         let is_first_spill = |_: &&Spill| self.settings.combiner.is_none();
         for spill in records.uncombined.iter().filter(is_first_spill).chain(&records.past_combiner)
         {
-            self.account.note((&self.task, &self.settings, self.choice.order()), spill, 1.0)?;
+            let share = share_of(&spill.sizes, &self.settings);
+            self.account.note((&self.task, &self.settings, self.choice.order()), spill, share)?;
         }
         self.uncombined.spills.extend(records.uncombined);
         self.combined.spills.extend(records.past_combiner);
         if let Some(buffer) = records.buffer {
-            self.choice.study(buffer.record_count(), buffer.keys());
             self.buffer = Some(self.task.stats.sort_nanos.time(|| self.order().place(buffer))?);
         }
         Ok(())
@@ -170,7 +181,10 @@ impl Spiller {
         let spill = step.write_spill(Inputs { buffer: Some(buffer), spills: &[] })?;
         self.buffer = None;
         if settings.combiner.is_none() {
-            self.account.note((task, settings, choice.order()), &spill, 1.0)?;
+            // Our smaller spills compress worse than Hadoop's.
+            let share =
+                if settings.codec.is_some() { share_of(&spill.sizes, settings) } else { 1.0 };
+            self.account.note((task, settings, choice.order()), &spill, share)?;
         }
         task.stats.spills.add(1);
         self.uncombined.spills.push(spill);
@@ -196,7 +210,7 @@ impl Spiller {
         let Some(combiner) = settings.combiner.as_deref().filter(|_| inputs.count() > 0) else {
             return Ok(());
         };
-        let share = inputs.sizes(task).total() as f64 / settings.configured_len as f64;
+        let share = share_of(&inputs.sizes(task), settings);
         let step = WriteStep {
             combine: Some(Combine { combiner, empty_partitions_too: false }),
             may_use_two_lanes: *may_use_two_lanes,

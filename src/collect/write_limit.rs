@@ -5,12 +5,19 @@ use crate::base::error::Result;
 use crate::base::storage::OpenFile;
 use crate::collect::settings::MapSettings;
 use crate::order::Order;
+use crate::order::partition_sizes::PartitionSizes;
 use crate::spill::Spill;
 use crate::spill::write::{Inputs, WriteStep};
 use crate::task::Task;
 
 /// Measuring doubles the codec's work, so this part of the limit goes unmeasured and uncharged.
 const UNMEASURED_DIVISOR: u64 = 8;
+
+/// The least part of one of Hadoop's bufferfuls that these records are. However well that bufferful
+/// combines and compresses, it takes no less than any one of our spills of it.
+pub fn share_of(records: &PartitionSizes, settings: &MapSettings) -> f64 {
+    records.total() as f64 / settings.configured_len as f64
+}
 
 #[derive(Default)]
 pub struct WriteAccount {

@@ -65,11 +65,16 @@ impl Order {
         matches!(self.kind, Kind::Known(_))
     }
 
+    /// Whether sorting and merging call the job's code, and not only the proof.
+    pub fn asks_comparator(&self) -> bool {
+        matches!(self.kind, Kind::Deserialized(_) | Kind::Comparator)
+    }
+
     /// The order to merge with once a merge of the same inputs has passed the proof. A layout
     /// gives the same sequence again. The job's code might not, so there the authority merges.
     pub fn after_proof(&self) -> Self {
-        let is_layout = matches!(self.kind, Kind::Known(_) | Kind::Learned(_));
-        Self::new(if is_layout { self.kind.clone() } else { Kind::Comparator }, &self.authority)
+        let kind = if self.asks_comparator() { Kind::Comparator } else { self.kind.clone() };
+        Self::new(kind, &self.authority)
     }
 
     pub fn place(&self, buffer: Buffer) -> Result<Placed> {

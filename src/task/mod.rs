@@ -6,6 +6,7 @@ mod progress;
 pub mod settings;
 pub mod stats;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -32,6 +33,7 @@ pub struct Task {
     pub pool: Arc<Pool>,
     pub stats: Arc<Stats>,
     failure: OnceLock<Error>,
+    is_job_code_confined: AtomicBool,
     spill_numbers: Tally,
     index_bytes: Tally,
     reported_read: Tally,
@@ -48,6 +50,7 @@ impl Task {
             host,
             stats,
             failure: OnceLock::new(),
+            is_job_code_confined: false.into(),
             spill_numbers: Tally::default(),
             index_bytes: Tally::default(),
             reported_read: Tally::default(),
@@ -62,6 +65,15 @@ impl Task {
 
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |error| Err(error.clone()))
+    }
+
+    /// Whether a step that calls the job's code must leave it all to the thread that runs the step.
+    pub fn confine_job_code(&self, is_confined: bool) {
+        self.is_job_code_confined.store(is_confined, Relaxed);
+    }
+
+    pub fn is_job_code_confined(&self) -> bool {
+        self.is_job_code_confined.load(Relaxed)
     }
 
     /// Tells the host that work advanced, unless it should stop.

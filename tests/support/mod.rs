@@ -163,6 +163,7 @@ fn feed(collector: &Collector, records: &[Record]) -> Result<()> {
         }
         if batch.len() + 20 * partitions.len() > BATCH_LEN || index + 1 == records.len() {
             collector.append(&mut &batch[..], batch.len(), &partitions)?;
+            collector.make_room(BATCH_LEN, 0)?;
             batch.clear();
             partitions.clear();
         }

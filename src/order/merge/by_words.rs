@@ -150,3 +150,50 @@ fn wins_tie<W: Words>(
     });
     order.then(one.input.cmp(&other.input)).is_lt()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::memory::Pool;
+    use crate::order::key::Layout;
+
+    struct Records<'a>(&'a [u8]);
+
+    impl Run for Records<'_> {
+        fn open(&mut self, _partition: usize) -> Result<bool> {
+            Ok(true)
+        }
+    }
+
+    impl Source for Records<'_> {
+        fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+            self.0.read(out)
+        }
+    }
+
+    #[test]
+    fn ties_go_to_the_lower_input_whatever_the_read_size() {
+        let (layout, pool) = (Layout::named("bytes").unwrap(), Pool::new(1 << 16).unwrap());
+        let mut random = fastrand::Rng::with_seed(1);
+        // A key of ten bytes that ties on its first word, and the input's number as the value.
+        let mut records = |input| {
+            let record = |_| [&[10, 1][..], &[7; 9], &[random.u8(..20), input]].concat();
+            let mut records: Vec<_> = (0..100).map(record).collect();
+            records.sort();
+            records.concat()
+        };
+        let inputs: Vec<_> = (0..5).map(&mut records).collect();
+        for read_len in [1, 13, 100, 10_000] {
+            let cursors = inputs.iter().map(|records| {
+                Cursor::new(Box::new(Records(records)), pool.lease_up_to(256).unwrap())
+            });
+            let (mut merge, mut merged) =
+                (WordMerge::new(&layout, cursors.collect()), vec![0; 6500]);
+            merge.open(0).unwrap();
+            for piece in merged.chunks_mut(read_len) {
+                assert_eq!(merge.read_fully(piece).unwrap(), piece.len());
+            }
+            assert!(merged.chunks(13).is_sorted(), "in reads of {read_len}");
+        }
+    }
+}

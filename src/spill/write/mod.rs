@@ -83,7 +83,7 @@ impl<'a> WriteStep<'a> {
         let lanes = inputs.lanes(Reading {
             order: proven_order.as_ref().unwrap_or(self.order),
             proves: self.proves() && proven_order.is_none(),
-            may_use_two_lanes: self.may_use_two_lanes
+            may_use_two_lanes: self.has_second_thread()
                 && !matches!(codec, Some(Codec::Job(_)))
                 && (stored_len.is_some() || task.has_disk_to_spare(&file, total)),
             progress: &progress,
@@ -97,10 +97,15 @@ impl<'a> WriteStep<'a> {
         self.order.is_guess() && (self.is_final_order || self.combine.is_some())
     }
 
+    fn has_second_thread(&self) -> bool {
+        let calls_job = self.combine.is_some() || self.proves() || self.order.asks_comparator();
+        self.may_use_two_lanes && !(calls_job && self.task.is_job_code_confined())
+    }
+
     /// A pass of its own, because what a combiner has seen cannot be taken back.
     fn prove(&self, inputs: &mut Inputs) -> Result<()> {
         let progress = StepProgress::new(self.task, None);
-        let (order, may_use_two_lanes) = (self.order, self.may_use_two_lanes);
+        let (order, may_use_two_lanes) = (self.order, self.has_second_thread());
         let (first, second) = inputs.lanes(Reading {
             order,
             proves: true,

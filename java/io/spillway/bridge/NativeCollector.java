@@ -10,6 +10,11 @@ public final class NativeCollector extends NativeHandle {
     expect(Natives.isHealthy(handle));
   }
 
+  /** To be called between records, with the size of the largest batch. */
+  public void makeRoom(int length, int count) throws IOException {
+    expect(makeRoom(handle, length, count));
+  }
+
   /** Takes whole records in IFile framing, and a partition for each. */
   public void append(byte[] records, int length, int[] partitions, int count) throws IOException {
     expect(append(handle, records, length, partitions, count));
@@ -38,6 +43,8 @@ public final class NativeCollector extends NativeHandle {
   }
 
   private static native long open(NativeSettings.ForMap settings);
+
+  private static native boolean makeRoom(long handle, int length, int count);
 
   private static native boolean append(
       long handle, byte[] records, int length, int[] partitions, int count);

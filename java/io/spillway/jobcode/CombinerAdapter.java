@@ -48,12 +48,11 @@ public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Ste
       Tally consumed,
       JobPlan<K, V> plan,
       JobCodeLock lock,
-      Reporter reporter)
-      throws IOException {
+      Reporter reporter) {
     this.runner = runner;
     this.consumed = consumed;
     this.lock = lock;
-    input = new CombinerInput(lock);
+    input = new CombinerInput(lock, plan.key.copiesBytes() && plan.value.copiesBytes());
     output = new CombinerOutput<>(plan);
     inputRecords = reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
     outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);

@@ -13,6 +13,7 @@ final class CombinerInput implements RawKeyValueIterator {
   private static final int MOST_HEADER_BYTES = 10;
 
   private final JobCodeLock lock;
+  private final boolean mayReuseArray;
   private final byte[] usual = new byte[64 << 10];
   private final DataInputBuffer key = new UnlockedInputBuffer();
   private final DataInputBuffer value = new UnlockedInputBuffer();
@@ -24,14 +25,15 @@ final class CombinerInput implements RawKeyValueIterator {
   private int valueStart;
   private int recordEnd;
 
-  CombinerInput(JobCodeLock lock) {
+  /** Hadoop's array does not change during a run, and the job's objects may point into it. */
+  CombinerInput(JobCodeLock lock, boolean mayReuseArray) {
     this.lock = lock;
+    this.mayReuseArray = mayReuseArray;
   }
 
   void begin(Channel from) {
     channel = from;
-    filled = 0;
-    recordEnd = 0;
+    recordEnd = filled;
     isDrained = false;
   }
 
@@ -65,14 +67,17 @@ final class CombinerInput implements RawKeyValueIterator {
       throw new IOException("Spillway: a record of " + needed + " bytes is too large to combine");
     }
     if (!isDrained) {
-      byte[] next = needed <= usual.length ? usual : new byte[(int) needed];
-      System.arraycopy(bytes, recordEnd, next, 0, filled - recordEnd);
-      bytes = next;
-      filled -= recordEnd;
-      recordEnd = 0;
+      if (needed > bytes.length - recordEnd) {
+        boolean reuses = mayReuseArray && needed <= usual.length;
+        byte[] next = reuses ? usual : new byte[(int) Math.max(needed, usual.length)];
+        System.arraycopy(bytes, recordEnd, next, 0, filled - recordEnd);
+        bytes = next;
+        filled -= recordEnd;
+        recordEnd = 0;
+      }
       lock.borrow();
       try {
-        while (filled < needed && !isDrained) {
+        while (filled - recordEnd < needed && !isDrained) {
           int count = channel.pull(bytes, filled, bytes.length - filled);
           filled += count;
           isDrained = count == 0;
@@ -104,7 +109,10 @@ final class CombinerInput implements RawKeyValueIterator {
   /** Lets go of a large record. */
   @Override
   public void close() {
-    bytes = usual;
+    if (bytes.length > usual.length) {
+      bytes = usual;
+      filled = recordEnd = 0;
+    }
     key.reset(usual, 0);
     value.reset(usual, 0);
   }

@@ -21,15 +21,17 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
   private long records;
   private int longestKey;
 
-  CombinerOutput(JobPlan<K, V> plan) throws IOException {
+  CombinerOutput(JobPlan<K, V> plan) {
     super(plan, BATCH_BYTES);
     keyClass = plan.key.type;
     valueClass = plan.value.type;
   }
 
-  synchronized void begin(Channel to) {
+  /** Each run has its serializers, as under Hadoop. A serialization may hand out the mapper's. */
+  synchronized void begin(Channel to) throws IOException {
     channel = to;
     position = recordStart = longestKey = 0;
+    openSerializers();
   }
 
   @Override
@@ -54,6 +56,7 @@ final class CombinerOutput<K, V> extends RecordStager<K, V> implements OutputCol
 
   synchronized void end() throws IOException {
     shipFinished();
+    closeSerializers();
     channel = null;
   }
 

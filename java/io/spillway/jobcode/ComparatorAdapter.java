@@ -26,7 +26,6 @@ final class ComparatorAdapter implements Upcalls.Comparator {
   private int[] starts = new int[1];
 
   private int[] answers = new int[0];
-  private int[] spare = new int[0];
 
   ComparatorAdapter(JobPlan<?, ?> plan, JobCodeLock lock, boolean deserializesOnce) {
     this.plan = plan;
@@ -53,11 +52,8 @@ final class ComparatorAdapter implements Upcalls.Comparator {
       slots.resume();
       for (int key = 0; key < count; key++) {
         slots.put(key, window, starts[key], starts[key + 1] - starts[key]);
-        answers[key] = key;
-        spare[key] = key;
       }
-      mergeSort(slots, spare, answers, 0, count);
-      ints(order).put(answers, 0, count);
+      new SlotSorter(slots, lock, count).sortInto(ints(order));
     } finally {
       unload();
     }
@@ -101,7 +97,6 @@ final class ComparatorAdapter implements Upcalls.Comparator {
     }
     if (answers.length < count) {
       starts = new int[2 * count + 1];
-      spare = new int[2 * count];
       answers = new int[2 * count];
     }
     keys.get(window, 0, length);
@@ -116,35 +111,6 @@ final class ComparatorAdapter implements Upcalls.Comparator {
       }
     } finally {
       lock.unlock();
-    }
-  }
-
-  /** Both arrays start with the same slots in the range. It ends up sorted in {@code to}. */
-  private void mergeSort(KeySlots slots, int[] from, int[] to, int start, int end)
-      throws IOException {
-    if (end - start < 2) {
-      return;
-    }
-    int middle = (start + end) >>> 1;
-    mergeSort(slots, to, from, start, middle);
-    mergeSort(slots, to, from, middle, end);
-    int left = start;
-    int right = middle;
-    int next = start;
-    boolean isInOrder = end - start >= 8 && slots.compare(from[middle - 1], from[middle]) <= 0;
-    while (!isInOrder && left < middle && right < end) {
-      lock.steps++;
-      // Arithmetic, since a branch here would be mispredicted half the time.
-      int takesRight = slots.compare(from[right], from[left]) >>> 31;
-      to[next++] = from[left + (-takesRight & (right - left))];
-      right += takesRight;
-      left += 1 - takesRight;
-    }
-    while (left < middle) {
-      to[next++] = from[left++];
-    }
-    while (right < end) {
-      to[next++] = from[right++];
     }
   }
 }

@@ -4,12 +4,16 @@ import io.spillway.bridge.Upcalls;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import org.apache.hadoop.io.WritableComparator;
 
 /**
  * One merge by the job's comparator: a loser tree over the inputs, each with its next key in the
  * slot of its number. The tree and the keys stay between calls.
  */
 final class ComparatorMerger implements Upcalls.Merger {
+  private static final int NONE = -1;
+  private static final int LONG_STREAK = 4;
+
   private final KeySlots slots;
   private final JobCodeLock lock;
   private final Input[] inputs;
@@ -27,6 +31,15 @@ final class ComparatorMerger implements Upcalls.Merger {
     int count;
     int next;
     boolean hasMore;
+
+    /** Whether the next key has the bytes of the one before, and so wins as that one did. */
+    boolean repeatsKey() {
+      int length = starts[next + 1] - starts[next];
+      int start = starts[next] - starts[0];
+      return length == starts[next] - starts[next - 1]
+          && WritableComparator.compareBytes(bytes, start - length, length, bytes, start, length)
+              == 0;
+    }
 
     void take(ByteBuffer keys, IntBuffer ends, int keyCount) {
       if (starts.length <= keyCount) {
@@ -64,18 +77,33 @@ final class ComparatorMerger implements Upcalls.Merger {
       slots.resume();
       takeOffers(restart, ComparatorAdapter.ints(offers), keys, ComparatorAdapter.ints(ends));
       int winner = restart ? play(1) : replay(nodes[0]);
+      int streak = 0;
+      int rival = NONE;
       while (picked.hasRemaining()) {
         picked.put(winner);
         lock.steps++;
         Input input = inputs[winner];
         if (++input.next < input.count) {
+          if (input.repeatsKey()) {
+            continue;
+          }
           int start = input.starts[input.next];
           slots.put(
               winner, input.bytes, start - input.starts[0], input.starts[input.next + 1] - start);
         } else if (input.hasMore) {
           break;
         }
+        // An input that keeps winning need only beat the best of the others, and the tree stays.
+        if (++streak > LONG_STREAK && nodes.length > 2) {
+          rival = rival == NONE ? rivalOf(winner) : rival;
+          if (better(winner, rival) == winner) {
+            continue;
+          }
+        }
+        int last = winner;
         winner = replay(winner);
+        streak = winner == last ? streak : 0;
+        rival = NONE;
       }
       nodes[0] = winner;
       return picked.position();
@@ -118,8 +146,24 @@ final class ComparatorMerger implements Upcalls.Merger {
         : match(node, play(2 * node), play(2 * node + 1));
   }
 
-  /** Leaves the loser at {@code node}, and returns the winner. A tie goes to the lower input. */
+  /** The best of the inputs that the winner has beaten on its way up. */
+  private int rivalOf(int winner) throws IOException {
+    int rival = NONE;
+    for (int node = (nodes.length + winner) / 2; node > 0; node /= 2) {
+      rival = rival == NONE ? nodes[node] : better(rival, nodes[node]);
+    }
+    return rival;
+  }
+
+  /** Leaves the loser at {@code node}, and returns the winner. */
   private int match(int node, int one, int other) throws IOException {
+    int winner = better(one, other);
+    nodes[node] = one ^ other ^ winner;
+    return winner;
+  }
+
+  /** A tie goes to the lower input. */
+  private int better(int one, int other) throws IOException {
     int lower = Math.min(one, other);
     int higher = one ^ other ^ lower;
     int higherWins;
@@ -128,9 +172,7 @@ final class ComparatorMerger implements Upcalls.Merger {
     } else {
       higherWins = slots.compare(higher, lower) >>> 31;
     }
-    int swap = -higherWins & (one ^ other);
-    nodes[node] = higher ^ swap;
-    return lower ^ swap;
+    return lower ^ (-higherWins & (one ^ other));
   }
 
   private boolean hasEnded(int input) {

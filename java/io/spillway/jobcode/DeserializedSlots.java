@@ -27,6 +27,7 @@ final class DeserializedSlots extends KeySlots {
   /** Weighing takes about as long as reading, so it is done for a few short keys at a time. */
   private static final int KEYS_PER_WEIGHING = 8;
 
+  private static final int COMPARISONS_PER_WEIGHING = 32;
   private static final int SHORT_KEY_BYTES = 4096;
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -34,6 +35,7 @@ final class DeserializedSlots extends KeySlots {
   private final KeyReader reader;
   private final Object[] keys;
   private long lastAllocated;
+  private int comparisons;
 
   // These count from when the keys were last let go.
   private long weight;
@@ -61,6 +63,10 @@ final class DeserializedSlots extends KeySlots {
 
   @Override
   int compare(int slot, int other) throws IOException {
+    // A key may also grow as it is compared.
+    if (++comparisons % COMPARISONS_PER_WEIGHING == 2) {
+      weigh();
+    }
     Object left = keys[slot] != null ? keys[slot] : read(slot);
     Object right = keys[other] != null ? keys[other] : read(other);
     if (comparator instanceof WritableComparator) {

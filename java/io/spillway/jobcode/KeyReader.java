@@ -3,13 +3,9 @@ package io.spillway.jobcode;
 import io.spillway.plan.JobPlan;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
-import org.apache.hadoop.conf.Configurable;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.Writable;
-import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.serializer.Deserializer;
-import org.apache.hadoop.mapred.JobConfigurable;
 import org.apache.hadoop.util.ReflectionUtils;
 
 /** Reads real keys into new objects of our own, for a guess. Nothing that it gives becomes data. */
@@ -21,8 +17,7 @@ final class KeyReader {
   private Constructor<? extends Writable> constructor;
   private Deserializer<?> deserializer;
 
-  /** Null unless Hadoop's collector would surely give the same one to keys of its own. */
-  private Configuration configuration;
+  private boolean isConfigurable;
 
   KeyReader(JobPlan<?, ?> plan, DataInputBuffer input) {
     this.plan = plan;
@@ -39,8 +34,8 @@ final class KeyReader {
         return deserializer.deserialize(null);
       }
       Writable key = constructor.newInstance();
-      if (configuration != null) {
-        ReflectionUtils.setConf(key, configuration);
+      if (isConfigurable) {
+        ReflectionUtils.setConf(key, plan.job);
       }
       key.readFields(input);
       return key;
@@ -57,11 +52,7 @@ final class KeyReader {
       deserializer = opened;
       return;
     }
-    boolean isConfigurable =
-        Configurable.class.isAssignableFrom(type) || JobConfigurable.class.isAssignableFrom(type);
-    if (isConfigurable && plan.comparator.getClass() == WritableComparator.class) {
-      configuration = plan.job;
-    }
+    isConfigurable = plan.key.isConfigurable();
     constructor = type.asSubclass(Writable.class).getDeclaredConstructor();
     constructor.setAccessible(true);
   }

@@ -25,6 +25,10 @@ final class PartWriter<T> {
     serializer.open(stream);
   }
 
+  void close() throws IOException {
+    serializer.close();
+  }
+
   void write(T part) throws IOException {
     if (writable == Text.class) {
       Text text = (Text) part;

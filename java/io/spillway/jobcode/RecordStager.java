@@ -17,9 +17,9 @@ public abstract class RecordStager<K, V> extends OutputStream {
 
   protected static final int MOST_VALUE_BYTES = Integer.MAX_VALUE - 8;
 
-  private final StagerStream stream = new StagerStream(this);
-  private final PartWriter<K> keyWriter;
-  private final PartWriter<V> valueWriter;
+  private final JobPlan<K, V> plan;
+  private PartWriter<K> keyWriter;
+  private PartWriter<V> valueWriter;
 
   protected byte[] bytes;
   private ByteBuffer numbers;
@@ -52,12 +52,23 @@ public abstract class RecordStager<K, V> extends OutputStream {
   /** Lengths are known last, so room is kept for a header like the one before. */
   private int headerLength = 2;
 
-  protected RecordStager(JobPlan<K, V> plan, int capacity) throws IOException {
+  protected RecordStager(JobPlan<K, V> plan, int capacity) {
+    this.plan = plan;
     use(new byte[capacity + MOST_HEADER_BYTES]);
+  }
+
+  /** Comes before the first record. */
+  protected final void openSerializers() throws IOException {
+    StagerStream stream = new StagerStream(this);
     keyWriter = new PartWriter<>(plan.key, this, stream);
     valueWriter = new PartWriter<>(plan.value, this, stream);
     // As under Hadoop, what a serializer writes on opening belongs to no record.
-    position = 0;
+    position = recordStart = 0;
+  }
+
+  final void closeSerializers() throws IOException {
+    keyWriter.close();
+    valueWriter.close();
   }
 
   /** Takes the finished records, which are the first {@link #recordStart} bytes. */

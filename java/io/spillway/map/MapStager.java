@@ -9,7 +9,7 @@ import java.io.IOException;
 
 /** Sends the mapper's records to the library in batches, and a large one in pieces. */
 final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
-  private static final int MOST_BATCH_BYTES = 128 << 10;
+  private static final int MOST_BATCH_BYTES = 160 << 10;
 
   /** A batch and its bookkeeping must fit a small part of even the smallest buffer. */
   private static final int BATCHES_PER_BUFFER = 32;
@@ -25,6 +25,12 @@ final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
 
   /** Null once it has enough, or if the order is not to be learned. */
   private KeyTracer tracer;
+
+  /**
+   * Records leave before the array is full, so that only a large one makes them leave in the middle
+   * of a serializer. It is -1 once they have, until the library has made room for more.
+   */
+  private int shipAbove = -1;
 
   private int count;
   private int payloadBytes;
@@ -42,12 +48,15 @@ final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
     this.report = report;
     this.tracer = tracer;
     partitions = new int[bytes.length / BYTES_PER_PARTITION_NUMBER];
+    openSerializers();
   }
 
   /** If this throws, the record is dropped and the others stay, or else all later calls fail. */
   void collect(K key, V value, int partition) throws IOException {
-    if (count == partitions.length || sentBytes > 0) {
+    if (recordStart > shipAbove || count == partitions.length || sentBytes > 0) {
       shipAll();
+      collector.makeRoom(bytes.length, partitions.length);
+      shipAbove = bytes.length / 4 * 3;
     }
     stage(key, value);
     if (sentBytes > 0) {
@@ -73,7 +82,7 @@ final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
 
   @Override
   public long steps() {
-    return shippedRecords + count;
+    return shippedRecords + count + sentBytes;
   }
 
   private void traceLastKey() {
@@ -135,6 +144,7 @@ final class MapStager<K, V> extends RecordStager<K, V> implements Steps {
 
   private void account(int records, long payload) {
     shippedRecords += records;
+    shipAbove = -1;
     report.collected(records, payload);
   }
 }

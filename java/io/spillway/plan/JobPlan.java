@@ -2,12 +2,22 @@ package io.spillway.plan;
 
 import io.spillway.bridge.NativeSettings;
 import java.io.IOException;
+import java.util.Arrays;
+import org.apache.hadoop.conf.Configurable;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.DoubleWritable;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.io.RawComparator;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.io.serializer.Serialization;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.io.serializer.WritableSerialization;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.JobConfigurable;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -36,7 +46,7 @@ public final class JobPlan<K, V> {
   /** Whether to look for a native form of the comparator's order. */
   public final boolean learnsOrder;
 
-  /** Whether the comparator would deserialize both keys for each comparison. */
+  /** Whether to deserialize each key once, where the comparator would for each comparison. */
   public final boolean comparesObjects;
 
   private final String layout;
@@ -55,8 +65,26 @@ public final class JobPlan<K, V> {
       }
     }
 
+    /** Whether its objects are sure to keep nothing of the array that they are read from. */
+    public boolean copiesBytes() {
+      return isPlainWritable()
+          && Arrays.<Class<?>>asList(
+                  Text.class,
+                  BytesWritable.class,
+                  IntWritable.class,
+                  LongWritable.class,
+                  DoubleWritable.class,
+                  NullWritable.class)
+              .contains(type);
+    }
+
     public Deserializer<T> newDeserializer() {
       return serialization.getDeserializer(type);
+    }
+
+    public boolean isConfigurable() {
+      return Configurable.class.isAssignableFrom(type)
+          || JobConfigurable.class.isAssignableFrom(type);
     }
 
     public boolean isPlainWritable() {
@@ -73,8 +101,12 @@ public final class JobPlan<K, V> {
     key = new RecordPart<>(job.getMapOutputKeyClass(), serializations);
     value = new RecordPart<>(job.getMapOutputValueClass(), serializations);
     layout = key.isPlainWritable() ? KeyOrders.layoutOf(key.type, comparator) : "";
-    learnsOrder = options.mayLearnOrder && layout.isEmpty() && key.isPlainWritable();
-    comparesObjects = layout.isEmpty() && KeyOrders.comparesObjects(key, comparator);
+    boolean deserializes = layout.isEmpty() && KeyOrders.comparesObjects(key, comparator);
+    // Such a comparator's keys may lack the job's configuration, which ours could pass on to them.
+    boolean mayMakeKeys =
+        !deserializes || !key.isConfigurable() || comparator.getClass() == WritableComparator.class;
+    learnsOrder = options.mayLearnOrder && layout.isEmpty() && key.isPlainWritable() && mayMakeKeys;
+    comparesObjects = deserializes && mayMakeKeys;
     codec = CodecPlan.of(job);
     boolean isEncrypted = job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false);
     cipherSuite =

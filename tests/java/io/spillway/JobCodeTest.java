@@ -168,18 +168,15 @@ class JobCodeTest {
   }
 
   @Test
-  void theMapThreadRunsNoComparatorOrCombinerInsideCollect() throws Exception {
+  void theJobsCodeLeavesTheMapThreadOnlyOnceHadoopWouldSpill() throws Exception {
     Set<Thread> threads = ConcurrentHashMap.newKeySet();
     Hooked.hook = () -> threads.add(Thread.currentThread());
-    Outcome.of(
-        hooked,
-        collector -> {
-          Feeds.words(200_000).into(collector);
-          assertThat(threads)
-              .isNotEmpty()
-              .allMatch(Thread::isDaemon)
-              .doesNotContain(Thread.currentThread());
-        });
+    assertThat(Outcome.of(Jobs.withBuffer(hooked, 8), Feeds.words(230_000)).spills).isPositive();
+    assertThat(threads).containsExactly(Thread.currentThread());
+    threads.clear();
+    Outcome.of(hooked, Feeds.words(200_000));
+    threads.remove(Thread.currentThread());
+    assertThat(threads).isNotEmpty().allMatch(Thread::isDaemon);
   }
 
   @Test
