@@ -1,5 +1,5 @@
 //! Spillway's core: it collects a map task's records off the Java heap, sorts, spills and merges
-//! them, and writes Hadoop's IFile and index.
+//! them, and writes Hadoop's IFile and index. For a reduce task it holds and merges what is fetched.
 //!
 //! The folders are the layers, and each imports only from those above it in this list. Only `bridge`
 //! knows the JVM, so everything else builds and tests without one.
@@ -16,6 +16,8 @@ pub mod order;
 pub mod spill;
 // The map side.
 pub mod collect;
+// The reduce side.
+pub mod shuffle;
 // The JVM.
 #[allow(unsafe_code)]
 mod bridge;

@@ -18,6 +18,9 @@ pub enum Error {
     Host { operation: &'static str, cause: Arc<dyn Any + Send + Sync> },
     #[error("{0}")]
     Invalid(String),
+    /// Bytes are not what their format says. Whoever knows where they came from handles this one.
+    #[error("{0}")]
+    Damaged(&'static str),
     /// A guess at the order was refuted, perhaps by these two keys, the first of which is the
     /// greater. Recovery handles this one.
     #[error("the job's comparator did not confirm a guessed order")]

@@ -29,6 +29,12 @@ impl Source for &[u8] {
     }
 }
 
+impl Source for &mut (dyn Source + '_) {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        (**self).read(out)
+    }
+}
+
 pub trait Sink {
     /// Takes all that is left in `source`.
     fn copy_from(&mut self, source: &mut dyn Source) -> Result<()>;

@@ -90,6 +90,13 @@ impl Merger for Java {
 }
 
 impl Tracer for Java {
+    fn show(&self, key: &[u8]) -> Result<()> {
+        upcall("tracing keys", |env| {
+            let key = view(env, key)?;
+            call!(self, env, "show", "(Ljava/nio/ByteBuffer;)V", &key).map(drop)
+        })
+    }
+
     fn traces(&self) -> Result<Vec<Vec<Call>>> {
         let numbers: Vec<i32> = upcall("tracing keys", |env| {
             let array = call!(self, env, "traces", "()[I")?;

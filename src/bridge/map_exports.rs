@@ -8,8 +8,9 @@ use jni::sys::{jboolean, jint, jlong};
 use jni::{EnvUnowned, jni_sig, jni_str};
 
 use super::handle::{self, guard};
-use super::java::{ArraySource, Java, call, new_string, string, upcall};
+use super::java::{ArraySource, Java, call, string, upcall};
 use super::settings::Fields;
+use super::summary::hand_over;
 use crate::base::error::{Error, Result};
 use crate::collect::collector::Collector;
 use crate::collect::settings::{MapHost, MapSettings};
@@ -137,7 +138,6 @@ extern "system" fn Java_io_spillway_bridge_NativeCollector_dropPieces(
     guard(env, handle, |_, collector: &Collector| collector.drop_pieces()).is_some()
 }
 
-/// Fills `figures` in the order that `Summary.java` reads them, and returns the order's name.
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_spillway_bridge_NativeCollector_finish<'local>(
     env: EnvUnowned<'local>,
@@ -145,22 +145,6 @@ extern "system" fn Java_io_spillway_bridge_NativeCollector_finish<'local>(
     handle: jlong,
     figures: JLongArray,
 ) -> JObject<'local> {
-    guard(env, handle, |env, collector: &Collector| {
-        let summary = collector.finish()?;
-        let stats = &summary.stats;
-        let numbers = [
-            summary.output_len,
-            summary.peak_memory as u64,
-            stats.spilled_records.get(),
-            stats.spills.get(),
-            stats.merge_rounds.get(),
-            stats.buffered_bytes.get(),
-            stats.wait_nanos.get(),
-            stats.sort_nanos.get(),
-            stats.merge_nanos.get(),
-        ];
-        figures.set_region(env, 0, bytemuck::cast_slice(&numbers))?;
-        Ok(new_string(env, &summary.order)?)
-    })
-    .unwrap_or_default()
+    guard(env, handle, |env, collector: &Collector| hand_over(env, &collector.finish()?, &figures))
+        .unwrap_or_default()
 }

@@ -14,5 +14,7 @@ mod job_code;
 mod loan;
 mod logger;
 mod map_exports;
+mod reduce_exports;
 mod settings;
+mod summary;
 mod workers;

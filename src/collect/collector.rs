@@ -9,20 +9,13 @@ use crate::collect::settings::MapSettings;
 use crate::format::record::MAX_HEADER_LEN;
 use crate::order::buffer::Buffer;
 use crate::task::Task;
-use crate::task::stats::Stats;
+use crate::task::stats::Summary;
 
 /// Its calls must come one at a time. Failing its task cancels them.
 pub struct Collector {
     task: Arc<Task>,
     /// Taken out for each call, so that no lock is held while the host runs.
     intake: Mutex<Option<Box<Intake>>>,
-}
-
-pub struct Summary {
-    pub output_len: u64,
-    pub order: String,
-    pub peak_memory: usize,
-    pub stats: Arc<Stats>,
 }
 
 impl Collector {

@@ -22,7 +22,8 @@ pub fn sort_again(task: &Task, order: &Order, spill: &Spill) -> Result<Vec<Spill
         Ok(Buffer::new(lease, task.settings.partitions))
     };
     let write = |buffer: Buffer| {
-        let inputs = Inputs { buffer: Some(&mut order.place(buffer)?), spills: &[] };
+        let inputs =
+            Inputs { buffer: Some(&mut order.place(buffer)?), spills: &[], held: Vec::new() };
         WriteStep::plain(task, order).write_spill(inputs)
     };
     let (mut buffer, mut sorted) = (empty_buffer()?, Vec::new());

@@ -118,7 +118,11 @@ impl Spiller {
                 combiner.map(|combiner| Combine { combiner, empty_partitions_too: is_combined });
             let spills = if is_combined { &combined.spills } else { &uncombined.spills };
             let step = WriteStep { combine, ..WriteStep::plain(task, choice.order()) };
-            write_output(step, Inputs { buffer: buffer.as_mut(), spills }, settings)
+            write_output(
+                step,
+                Inputs { buffer: buffer.as_mut(), spills, held: Vec::new() },
+                settings,
+            )
         })?;
         self.uncombined.remove(&self.task);
         self.combined.remove(&self.task);
@@ -178,7 +182,8 @@ impl Spiller {
             may_use_two_lanes: *may_use_two_lanes,
             ..WriteStep::plain(task, choice.order())
         };
-        let spill = step.write_spill(Inputs { buffer: Some(buffer), spills: &[] })?;
+        let spill =
+            step.write_spill(Inputs { buffer: Some(buffer), spills: &[], held: Vec::new() })?;
         self.buffer = None;
         if settings.combiner.is_none() {
             // Our smaller spills compress worse than Hadoop's.
@@ -195,7 +200,7 @@ impl Spiller {
     fn ready_uncombined(&mut self) -> Result<()> {
         if let Some(buffer) = &self.buffer
             && !self.uncombined.spills.is_empty()
-            && !self.uncombined.has_room_for(&self.task, buffer.contents().longest_key)
+            && !self.uncombined.has_room_for(&self.task, &[buffer.contents().longest_key])
         {
             self.spill_buffer()?;
         }
@@ -206,7 +211,8 @@ impl Spiller {
     fn combine(&mut self, is_whole_bufferful: bool) -> Result<()> {
         self.ready_uncombined()?;
         let Self { task, settings, choice, buffer, uncombined, may_use_two_lanes, .. } = self;
-        let inputs = Inputs { buffer: buffer.as_mut(), spills: &uncombined.spills };
+        let inputs =
+            Inputs { buffer: buffer.as_mut(), spills: &uncombined.spills, held: Vec::new() };
         let Some(combiner) = settings.combiner.as_deref().filter(|_| inputs.count() > 0) else {
             return Ok(());
         };

@@ -41,7 +41,8 @@ impl WriteAccount {
             None => spill.sizes.total(),
             Some(_) if self.raw_len <= limit / UNMEASURED_DIVISOR => 0,
             Some(codec) => {
-                let inputs = Inputs { buffer: None, spills: std::slice::from_ref(spill) };
+                let inputs =
+                    Inputs { buffer: None, spills: std::slice::from_ref(spill), held: Vec::new() };
                 WriteStep::plain(task, order)
                     .write(inputs, OpenFile::null(), Some(codec))?
                     .file_len()

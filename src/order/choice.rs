@@ -46,12 +46,18 @@ impl OrderChoice {
         &self.order
     }
 
+    /// Whether `study` would do anything with this many keys.
+    pub fn would_study(&self, count: usize) -> bool {
+        self.may_guess && count >= LEAST_RECORDS
+    }
+
     /// Makes the first guess, once there are enough keys for one. These are `count` keys with
     /// their partitions.
     pub fn study<'a>(&mut self, count: usize, keys: impl Iterator<Item = (u32, &'a [u8])>) {
-        if count < LEAST_RECORDS || !std::mem::take(&mut self.may_guess) {
+        if !self.would_study(count) {
             return;
         }
+        self.may_guess = false;
         let learned = self.job.tracer.as_ref().and_then(|tracer| {
             let traces = tracer.traces().unwrap_or_default();
             Learner::learn(&*self.job.comparator, &traces, &Sample::of(count, keys))

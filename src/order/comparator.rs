@@ -1,5 +1,6 @@
 //! The job's own comparator, which is asked about many keys at a time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
@@ -72,6 +73,26 @@ impl KeyWindow {
         self.bytes.extend_from_slice(key);
         self.ends.push(self.bytes.len() as u32);
         Ok(())
+    }
+
+    /// A key that repeats the last one is in order whatever the comparator is.
+    #[inline]
+    pub fn push_unless_repeated(&mut self, key: &[u8]) -> Result<()> {
+        let is_repeated = self.ends.len().checked_sub(1).is_some_and(|last| self.key(last) == key);
+        if is_repeated { Ok(()) } else { self.push(key) }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.key_count()).map(|index| self.key(index))
+    }
+
+    /// Makes this a copy of the keys of `other` with these indexes.
+    pub fn copy_from(&mut self, other: &Self, keys: Range<usize>) {
+        let start_of = |index: usize| index.checked_sub(1).map_or(0, |before| other.ends[before]);
+        let (start, end) = (start_of(keys.start), start_of(keys.end));
+        self.clear();
+        self.bytes.extend_from_slice(&other.bytes[start as usize..end as usize]);
+        self.ends.extend(other.ends[keys].iter().map(|end| end - start));
     }
 
     #[cold]

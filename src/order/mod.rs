@@ -9,6 +9,7 @@ pub mod learn;
 mod merge;
 mod method;
 pub mod partition_sizes;
+mod proving;
 pub mod run;
 mod sort;
 mod sorted_buffer;
@@ -24,6 +25,7 @@ use crate::order::run::{Cursor, Run};
 use crate::task::StepProgress;
 pub use choice::{JobOrder, OrderChoice};
 use method::{Method, native};
+pub use proving::ProvingChoice;
 use sorted_buffer::SortedBuffer;
 
 pub struct Order {

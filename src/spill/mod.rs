@@ -2,15 +2,17 @@
 
 mod reader;
 pub mod rounds;
+mod segment_file;
 mod single_record;
 pub mod write;
 
 pub use reader::OpenSpill;
+pub use segment_file::SegmentFile;
 pub use single_record::SingleRecord;
 
 use crate::base::error::Result;
 use crate::base::storage::{OpenFile, OwnedFile, PRIVATE_MODE};
-use crate::format::ifile::{IndexRecord, SegmentReader, index};
+use crate::format::ifile::{IndexRecord, SPILL_CODEC, index};
 use crate::format::record::Contents;
 use crate::order::partition_sizes::PartitionSizes;
 use crate::task::Task;
@@ -90,7 +92,7 @@ impl Spill {
     /// The memory that each input of a merge needs at least, if these spills are among them.
     pub fn least_read_space(spills: &[Self]) -> usize {
         let any_compressed = spills.iter().any(|spill| spill.is_compressed);
-        LEAST_READ_SPACE + if any_compressed { SegmentReader::BLOCK_SPACE } else { 0 }
+        LEAST_READ_SPACE + if any_compressed { SPILL_CODEC.decoder_len() } else { 0 }
     }
 }
 

@@ -24,11 +24,16 @@ impl SpillSet {
         Self { spills: Vec::new(), is_final_order }
     }
 
-    /// Whether one merge can take them all and a further input with keys this long, and still have
+    /// Whether one merge can take them all and further inputs with keys this long, and still have
     /// the read space for two lanes.
-    pub fn has_room_for(&self, task: &Task, longest_key: usize) -> bool {
-        let keys = self.longest_keys().chain([longest_key]);
-        self.spills.len() < self.fan_in(task, task.pool.available() / 2, keys)
+    pub fn has_room_for(&self, task: &Task, longest_keys: &[usize]) -> bool {
+        let keys = self.longest_keys().chain(longest_keys.iter().copied());
+        self.spills.len() + longest_keys.len() <= fan_in_for_keys(keys)
+            && self.spills.len() < self.fan_in_for_files(task, task.pool.available() / 2)
+    }
+
+    pub fn has_too_many(&self) -> bool {
+        self.spills.len() > MOST_SPILLS
     }
 
     pub fn merge_until_one_round_is_left(&mut self, task: &Task, order: &Order) -> Result<()> {
@@ -43,7 +48,7 @@ impl SpillSet {
     }
 
     pub fn limit_count(&mut self, task: &Task, order: &Order) -> Result<()> {
-        while self.spills.len() > MOST_SPILLS {
+        while self.has_too_many() {
             let fan_in = self.fan_in_of_smallest(task);
             self.merge_smallest(task, order, fan_in)?;
         }
@@ -63,25 +68,16 @@ impl SpillSet {
     /// Puts the smallest spills last.
     fn fan_in_of_smallest(&mut self, task: &Task) -> usize {
         self.spills.sort_by_key(|spill| Reverse(spill.sizes.total()));
-        self.fan_in(task, task.pool.available(), self.longest_keys().rev())
+        self.fan_in_for_files(task, task.pool.available())
+            .min(fan_in_for_keys(self.longest_keys().rev()))
     }
 
     fn longest_keys(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.spills.iter().map(|spill| spill.contents.longest_key)
     }
 
-    /// How many inputs one merge can take, if these are their longest keys in turn. It holds a key
-    /// of each, and no merge can do with fewer than two.
-    fn fan_in(&self, task: &Task, read_space: usize, keys: impl Iterator<Item = usize>) -> usize {
-        let (mut two_longest, mut others) = ([0; 2], 0);
-        let too_many = keys.into_iter().position(|key| {
-            let mut three = [key, two_longest[0], two_longest[1]];
-            three.sort_unstable();
-            (others, two_longest) = (others + three[0], [three[1], three[2]]);
-            others > MERGE_KEY_BYTES
-        });
-        (too_many.unwrap_or(MOST_FAN_IN).min(MOST_FAN_IN))
-            .min(read_space / Spill::least_read_space(&self.spills))
+    fn fan_in_for_files(&self, task: &Task, read_space: usize) -> usize {
+        (read_space / Spill::least_read_space(&self.spills))
             .min(task.settings.merge_factor)
             .min(task.storage.open_file_budget())
             .max(2)
@@ -91,11 +87,24 @@ impl SpillSet {
         let kept = self.spills.len() - count;
         let step =
             WriteStep { is_final_order: self.is_final_order, ..WriteStep::plain(task, order) };
-        let inputs = Inputs { buffer: None, spills: &self.spills[kept..] };
+        let inputs = Inputs { buffer: None, spills: &self.spills[kept..], held: Vec::new() };
         let merged = task.stats.merge_nanos.time(|| step.write_spill(inputs))?;
         task.stats.merge_rounds.add(1);
         self.spills.truncate(kept);
         self.spills.push(merged);
         Ok(())
     }
+}
+
+/// How many inputs one merge can take, if these are their longest keys in turn. It holds a key of
+/// each, and no merge can do with fewer than two.
+pub fn fan_in_for_keys(keys: impl Iterator<Item = usize>) -> usize {
+    let (mut two_longest, mut others) = ([0; 2], 0);
+    let too_many = keys.take(MOST_FAN_IN).position(|key| {
+        let mut three = [key, two_longest[0], two_longest[1]];
+        three.sort_unstable();
+        (others, two_longest) = (others + three[0], [three[1], three[2]]);
+        others > MERGE_KEY_BYTES
+    });
+    too_many.unwrap_or(MOST_FAN_IN)
 }

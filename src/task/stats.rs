@@ -1,5 +1,6 @@
 //! What a task has done so far.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -43,4 +44,12 @@ pub struct Stats {
     pub wait_nanos: Tally,
     pub sort_nanos: Tally,
     pub merge_nanos: Tally,
+}
+
+/// What a task did in all.
+pub struct Summary {
+    pub output_len: u64,
+    pub order: String,
+    pub peak_memory: usize,
+    pub stats: Arc<Stats>,
 }

@@ -5,6 +5,10 @@
     <value>io.spillway.SpillwayCollector</value>
   </property>
   <property>
+    <name>mapreduce.job.reduce.shuffle.consumer.plugin.class</name>
+    <value>io.spillway.SpillwayShuffle</value>
+  </property>
+  <property>
     <name>spillway.fallback</name>
     <value>false</value>
   </property>

@@ -30,6 +30,10 @@ pub fn order_by(compare: impl Fn(&[u8], &[u8]) -> Ordering + Send + Sync + 'stat
 pub struct Traced(pub Vec<Call>);
 
 impl Tracer for Traced {
+    fn show(&self, _key: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
     fn traces(&self) -> Result<Vec<Vec<Call>>> {
         Ok(vec![self.0.clone()])
     }

@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use disk::Disk;
 use fastrand::Rng;
 use spillway::base::error::Result;
-use spillway::collect::collector::{Collector, Summary};
+use spillway::collect::collector::Collector;
 use spillway::collect::settings::{MapHost, MapSettings};
 use spillway::format::record;
 use spillway::order::JobOrder;
@@ -20,6 +20,7 @@ use spillway::order::key::Layout;
 use spillway::task::Task;
 use spillway::task::host::{Host, Progress, Work};
 use spillway::task::settings::Settings;
+use spillway::task::stats::Summary;
 
 pub const OUTPUT: &str = "file.out";
 pub const INDEX: &str = "file.out.index";

@@ -4,6 +4,7 @@ import io.spillway.map.OffHeapCollector;
 import io.spillway.plan.Fallback;
 import io.spillway.plan.JobPlan;
 import io.spillway.plan.Options;
+import io.spillway.plan.Side;
 import io.spillway.plan.SortSettings;
 import io.spillway.task.SpillwayCounter;
 import java.io.IOException;
@@ -39,11 +40,11 @@ public final class SpillwayCollector<K, V> implements MapOutputCollector<K, V> {
     JobConf job = context.getJobConf();
     Options options = new Options(job);
     SortSettings sort = new SortSettings(job);
-    fallback = Fallback.decide(options, sort, context.getMapTask().getTaskID().getId());
+    fallback = Fallback.decide(options, sort, Side.MAP, context.getMapTask().getTaskID().getId());
     if (fallback == null) {
       try {
         MapOutputCollector<K, V> collector =
-            new OffHeapCollector<>(new JobPlan<K, V>(job, options, sort), options);
+            new OffHeapCollector<>(new JobPlan<K, V>(job, options, sort, Side.MAP), options);
         collector.init(context);
         chosen = collector;
         return;

@@ -19,20 +19,30 @@ pub struct Pool {
     free: Mutex<Vec<Bytes>>,
     beside: AtomicUsize,
     most_beside: AtomicUsize,
+    most_resident: AtomicUsize,
 }
 
 impl Pool {
     pub fn new(size: usize) -> Result<Arc<Self>> {
         let mut anchor = Bytes::map(size.next_multiple_of(ALIGNMENT))?;
         let free = Mutex::new(vec![anchor.split_off(0)]);
-        Ok(Arc::new(Self { anchor, free, beside: 0.into(), most_beside: 0.into() }))
+        Ok(Arc::new(Self {
+            anchor,
+            free,
+            beside: 0.into(),
+            most_beside: 0.into(),
+            most_resident: 0.into(),
+        }))
     }
 
     /// Leases `want` bytes, or as many as there are in one piece.
     pub fn lease_up_to(self: &Arc<Self>, want: usize) -> Option<Lease> {
-        let mut free = self.free();
-        let largest = free.iter().map(|extent| extent.len()).max()?;
-        let len = want.next_multiple_of(ALIGNMENT).min(largest);
+        self.lease(want.min(self.available()))
+    }
+
+    /// Leases at least `len` bytes in one piece.
+    pub fn lease(self: &Arc<Self>, len: usize) -> Option<Lease> {
+        let (mut free, len) = (self.free(), len.next_multiple_of(ALIGNMENT));
         let index = free.iter().position(|extent| extent.len() >= len)?;
         let mut bytes = free.remove(index);
         if len < bytes.len() {
@@ -61,7 +71,15 @@ impl Pool {
 
     /// The pages of the pool that were ever touched, and the most that was leased beside it.
     pub fn peak(&self) -> usize {
-        self.anchor.resident_in_mapping() + self.most_beside.load(Relaxed)
+        let resident = self.anchor.resident_in_mapping();
+        self.most_resident.fetch_max(resident, Relaxed).max(resident)
+            + self.most_beside.load(Relaxed)
+    }
+
+    /// Gives the pages that are not leased back to the system.
+    pub fn trim(&self) {
+        self.peak();
+        self.free().iter_mut().for_each(Bytes::discard);
     }
 
     fn free(&self) -> MutexGuard<'_, Vec<Bytes>> {

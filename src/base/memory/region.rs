@@ -26,6 +26,11 @@ pub(super) unsafe fn unmap(base: *mut u8, len: usize) {
     unsafe { libc::munmap(base.cast(), len) };
 }
 
+fn page_len() -> usize {
+    // SAFETY: sysconf has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 struct Region {
     base: NonNull<u8>,
     len: usize,
@@ -96,14 +101,21 @@ impl Bytes {
         }
     }
 
+    /// Gives its whole pages back to the system. They read as zeros afterwards.
+    pub fn discard(&mut self) {
+        let skipped = self.start.align_offset(page_len()).min(self.len);
+        let len = (self.len - skipped) / page_len() * page_len();
+        // SAFETY: the pages lie within this part, which is borrowed exclusively.
+        unsafe { libc::madvise(self[skipped..].as_mut_ptr().cast(), len, libc::MADV_DONTNEED) };
+    }
+
     pub fn offset_in_mapping(&self) -> usize {
         self.start.addr().get() - self.region.base.addr().get()
     }
 
     /// How much of the whole mapping is in memory.
     pub fn resident_in_mapping(&self) -> usize {
-        // SAFETY: sysconf has no preconditions.
-        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let page = page_len();
         let Region { base, len } = *self.region;
         let mut pages = vec![0u8; len.div_ceil(page)];
         // SAFETY: the range is mapped, and `pages` has a byte for each page of it.

@@ -1,13 +1,17 @@
-//! Snappy and LZ4 in the framing of Hadoop's `BlockCompressorStream`, one chunk to a block.
+//! Snappy and LZ4 in the framing of Hadoop's `BlockCompressorStream`. We write one chunk to a block,
+//! and Hadoop several for a large write. A raw length of 0 ends the segment.
 //!
 //! ```text
-//! raw length (4, big-endian, never 0) | packed length (4) | packed bytes
+//! block   raw length (4, big-endian) | chunk...
+//! chunk   packed length (4) | packed bytes
 //! ```
 
-use super::{Compressor, PIECE_LEN};
-use crate::base::error::{Error, Result};
+use std::ops::Range;
 
-pub const HEADER_LEN: usize = 8;
+use super::{Compressor, DAMAGED, Decoder, PIECE_LEN};
+use crate::base::error::{Error, Result};
+use crate::base::memory::Lease;
+use crate::base::stream::Source;
 
 enum Format {
     Snappy(Box<snap::raw::Encoder>),
@@ -63,13 +67,69 @@ impl Compressor for Blocks {
     }
 }
 
-/// The raw and the packed length of a block.
-pub fn parse_header(header: [u8; HEADER_LEN]) -> (usize, usize) {
-    let both = u64::from_be_bytes(header);
-    ((both >> 32) as usize, both as u32 as usize)
+pub struct BlockDecoder {
+    /// Returns the raw length, or `None` if the chunk is damaged or does not fit.
+    unpack: fn(&[u8], &mut [u8]) -> Option<usize>,
+    /// A raw chunk, then a packed one.
+    space: Lease,
+    unread: Range<usize>,
+    /// The raw bytes of the block that are still packed.
+    block_left: usize,
 }
 
-/// Whether `packed` is an LZ4 block that fills `raw` exactly.
-pub fn unpack_lz4(packed: &[u8], raw: &mut [u8]) -> bool {
-    lz4_flex::block::decompress_into(packed, raw).is_ok_and(|len| len == raw.len())
+impl BlockDecoder {
+    pub fn snappy(space: Lease) -> Self {
+        let unpack =
+            |packed: &[u8], raw: &mut [u8]| snap::raw::Decoder::new().decompress(packed, raw).ok();
+        Self { unpack, space, unread: 0..0, block_left: 0 }
+    }
+
+    pub fn lz4(space: Lease) -> Self {
+        let unpack =
+            |packed: &[u8], raw: &mut [u8]| lz4_flex::block::decompress_into(packed, raw).ok();
+        Self { unpack, space, unread: 0..0, block_left: 0 }
+    }
+
+    fn unpack_chunk(&mut self, input: &mut dyn Source) -> Result<()> {
+        let half = self.space.len() / 2;
+        let (raw, packed) = self.space.split_at_mut(half);
+        let packed = packed.get_mut(..read_length(input)?).ok_or(DAMAGED)?;
+        if input.read_fully(packed)? < packed.len() {
+            return Err(DAMAGED);
+        }
+        let len = (self.unpack)(packed, &mut raw[..half.min(self.block_left)]);
+        self.unread = 0..len.filter(|&len| len > 0).ok_or(DAMAGED)?;
+        self.block_left -= self.unread.len();
+        Ok(())
+    }
+}
+
+impl Decoder for BlockDecoder {
+    fn reset(&mut self) -> Result<()> {
+        (self.unread, self.block_left) = (0..0, 0);
+        Ok(())
+    }
+
+    fn read(&mut self, packed: &mut dyn Source, out: &mut [u8]) -> Result<usize> {
+        if self.unread.is_empty() {
+            if self.block_left == 0 {
+                self.block_left = read_length(packed)?;
+            }
+            if self.block_left > 0 {
+                self.unpack_chunk(packed)?;
+            }
+        }
+        let count = (&self.space[self.unread.clone()]).read(out)?;
+        self.unread.start += count;
+        Ok(count)
+    }
+}
+
+/// Zero at the end of the input.
+fn read_length(input: &mut dyn Source) -> Result<usize> {
+    let mut bytes = [0; 4];
+    match input.read_fully(&mut bytes)? {
+        0 | 4 => Ok(u32::from_be_bytes(bytes) as usize),
+        _ => Err(DAMAGED),
+    }
 }

@@ -1,8 +1,9 @@
 //! One zlib stream (`DefaultCodec`, `DeflateCodec`) or gzip member (`GzipCodec`) to a segment.
 
-use flate2::{Compress, Compression, FlushCompress, Status};
+use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 
 use super::Compressor;
+use super::stream::{Advance, StreamFormat};
 use crate::base::error::{Error, Result};
 
 const WINDOW_BITS: u8 = 15;
@@ -38,5 +39,38 @@ impl Compressor for Deflate {
             }
         }
         Ok(())
+    }
+}
+
+pub struct Inflate {
+    state: Decompress,
+    is_gzip: bool,
+}
+
+impl Inflate {
+    pub fn zlib() -> Self {
+        Self { state: Decompress::new(true), is_gzip: false }
+    }
+
+    pub fn gzip() -> Self {
+        Self { state: Decompress::new_gzip(WINDOW_BITS), is_gzip: true }
+    }
+}
+
+impl StreamFormat for Inflate {
+    /// The library's own reset forgets that it is gzip.
+    fn restart(&mut self) -> Result<()> {
+        *self = if self.is_gzip { Self::gzip() } else { Self::zlib() };
+        Ok(())
+    }
+
+    fn decode(&mut self, packed: &[u8], out: &mut [u8]) -> Option<Advance> {
+        let (consumed, produced) = (self.state.total_in(), self.state.total_out());
+        let status = self.state.decompress(packed, out, FlushDecompress::None).ok()?;
+        Some(Advance {
+            consumed: (self.state.total_in() - consumed) as usize,
+            produced: (self.state.total_out() - produced) as usize,
+            has_ended: status == Status::StreamEnd,
+        })
     }
 }

@@ -1,9 +1,12 @@
 //! One zstd frame to a segment: readers before Hadoop 3.2.3 stop after the first.
 
 use zstd::zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_continue, ZSTD_e_end};
-use zstd::zstd_safe::{CCtx, CParameter, InBuffer, OutBuffer, get_error_name};
+use zstd::zstd_safe::{
+    CCtx, CParameter, DCtx, InBuffer, OutBuffer, ResetDirective, get_error_name,
+};
 
 use super::Compressor;
+use super::stream::{Advance, StreamFormat};
 use crate::base::error::{Error, Result};
 
 /// Above this level zstd would choose tables that break the bound on native memory.
@@ -41,6 +44,27 @@ impl Compressor for Zstd {
                 return Ok(());
             }
         }
+    }
+}
+
+/// It keeps the library's limit on the window, as Hadoop's reader does.
+pub struct Unzstd(DCtx<'static>);
+
+impl Unzstd {
+    pub fn new() -> Result<Self> {
+        DCtx::try_create().map(Self).ok_or_else(|| Error::invalid("zstd: out of memory"))
+    }
+}
+
+impl StreamFormat for Unzstd {
+    fn restart(&mut self) -> Result<()> {
+        self.0.reset(ResetDirective::SessionOnly).map(drop).map_err(failure)
+    }
+
+    fn decode(&mut self, packed: &[u8], out: &mut [u8]) -> Option<Advance> {
+        let (mut input, mut output) = (InBuffer::around(packed), OutBuffer::around(out));
+        let wanted = self.0.decompress_stream(&mut output, &mut input).ok()?;
+        Some(Advance { consumed: input.pos(), produced: output.pos(), has_ended: wanted == 0 })
     }
 }
 

@@ -29,6 +29,6 @@ pub fn segment_overhead(encrypted: bool) -> u64 {
 }
 
 /// What encryption adds to both lengths in the index.
-fn padding(encrypted: bool) -> u64 {
+pub fn padding(encrypted: bool) -> u64 {
     if encrypted { CIPHER_HEADER_LEN } else { 0 }
 }

@@ -1,79 +1,78 @@
-//! Reads back the segments of our own spills, which are plain or LZ4, and checks them.
-
-use std::ops::Range;
+//! Reads segments as Hadoop's `IFile.Reader` does, and checks them.
 
 use crc32fast::Hasher;
 
-use super::{CHECKSUM_LEN, END_MARKER, IndexRecord, StoredReader, padding};
-use crate::base::error::Result;
-use crate::base::memory::Lease;
+use super::{CHECKSUM_LEN, END_MARKER};
+use crate::base::error::{Error, Result};
 use crate::base::stream::Source;
-use crate::format::codec::{Codec, block};
+use crate::format::codec::{Codec, Decoder};
 
-/// Small, because a merge holds a raw and a packed block for each compressed spill.
-const SPILL_BLOCK_LEN: usize = 32 << 10;
-pub const SPILL_CODEC: Codec = Codec::Lz4 { buffer_len: SPILL_BLOCK_LEN };
+/// Its blocks are small, because a merge holds a raw and a packed one for each compressed spill.
+pub const SPILL_CODEC: Codec = Codec::Lz4 { buffer_len: 32 << 10 };
+
+const WRONG_LENGTH: Error = Error::Damaged("a segment does not have its stated length");
 
 /// After `begin` it is a `Source` of the segment's records. The read that returns the last of them
-/// has verified the checksum.
-pub struct SegmentReader {
-    input: Checksummed,
-    blocks: Option<Blocks>,
+/// has verified the checksum. Bytes that are no such segment are `Error::Damaged`.
+pub struct SegmentReader<S> {
+    input: Checksummed<S>,
+    pub decoder: Option<Box<dyn Decoder>>,
     records_left: u64,
 }
 
-impl SegmentReader {
-    /// The memory that a reader of `SPILL_CODEC` segments needs.
-    pub const BLOCK_SPACE: usize = 2 * SPILL_BLOCK_LEN;
-
-    /// With `block_space` the segments are in `SPILL_CODEC`, and otherwise plain.
-    pub fn new(stored: StoredReader, block_space: Option<Lease>) -> Self {
-        let blocks = block_space.map(|space| Blocks { space, unread: 0..0 });
-        Self { input: Checksummed { stored, checksum: Hasher::new() }, blocks, records_left: 0 }
+impl<S: Source> SegmentReader<S> {
+    pub fn new(stored: S, decoder: Option<Box<dyn Decoder>>) -> Self {
+        let input = Checksummed { stored, checksum: None, left: 0 };
+        Self { input, decoder, records_left: 0 }
     }
 
-    /// Says whether the segment has any records.
-    pub fn begin(&mut self, segment: &IndexRecord) -> Result<bool> {
-        let stored = &mut self.input.stored;
-        stored.begin_segment(segment)?;
-        self.input.checksum.reset();
-        let framing = padding(stored.is_encrypted()) + END_MARKER.len() as u64;
-        self.records_left = (segment.raw_len.checked_sub(framing))
-            .ok_or_else(|| stored.corrupt("the index gives an impossible length"))?;
+    pub fn stored(&mut self) -> &mut S {
+        &mut self.input.stored
+    }
+
+    /// The lengths are without the cipher's header. Without `stored_len` the input is the raw bytes
+    /// alone, which someone else has decoded and checked. Says whether there are any records.
+    pub fn begin(&mut self, stored_len: Option<u64>, raw_len: u64) -> Result<bool> {
+        let packed_len =
+            stored_len.map_or(Some(u64::MAX), |len| len.checked_sub(CHECKSUM_LEN as u64));
+        self.input.left = packed_len.ok_or(WRONG_LENGTH)?;
+        self.input.checksum = stored_len.map(|_| Hasher::new());
+        self.records_left = raw_len.checked_sub(END_MARKER.len() as u64).ok_or(WRONG_LENGTH)?;
+        self.decoder.iter_mut().try_for_each(|decoder| decoder.reset())?;
         if self.records_left == 0 {
             self.end()?;
         }
         Ok(self.records_left > 0)
     }
 
-    fn read_raw(&mut self, out: &mut [u8]) -> Result<()> {
-        match &mut self.blocks {
-            Some(blocks) => blocks.read_exact(&mut self.input, out),
-            None => self.input.read_exact(out),
-        }
-    }
-
     fn end(&mut self) -> Result<()> {
-        let (mut marker, mut expected) = ([0; END_MARKER.len()], [0; CHECKSUM_LEN]);
-        self.read_raw(&mut marker)?;
-        let Checksummed { stored, checksum } = &mut self.input;
-        stored.read_exact(&mut expected)?;
-        if u32::from_be_bytes(expected) != checksum.clone().finalize() {
-            return Err(stored.corrupt("checksum error"));
+        // One byte more shows a segment that goes on.
+        let mut rest = [0; END_MARKER.len() + 1];
+        let count = Raw(self).read_fully(&mut rest)?;
+        let Checksummed { stored, checksum, left } = &mut self.input;
+        if count != END_MARKER.len() || (checksum.is_some() && *left > 0) {
+            return Err(WRONG_LENGTH);
         }
-        let unpacked_more = self.blocks.as_ref().is_some_and(|blocks| !blocks.unread.is_empty());
-        if marker != END_MARKER || stored.remaining() > 0 || unpacked_more {
-            return Err(stored.corrupt("a segment does not end where the index says"));
+        if let Some(checksum) = checksum.take() {
+            let mut expected = [0; CHECKSUM_LEN];
+            if stored.read_fully(&mut expected)? < CHECKSUM_LEN {
+                return Err(WRONG_LENGTH);
+            }
+            if u32::from_be_bytes(expected) != checksum.finalize() {
+                return Err(Error::Damaged("checksum error"));
+            }
         }
-        Ok(())
+        if rest[..count] == END_MARKER { Ok(()) } else { Err(WRONG_LENGTH) }
     }
 }
 
-impl Source for SegmentReader {
+impl<S: Source> Source for SegmentReader<S> {
     fn read(&mut self, out: &mut [u8]) -> Result<usize> {
         let count = self.records_left.min(out.len() as u64) as usize;
         if count > 0 {
-            self.read_raw(&mut out[..count])?;
+            if Raw(self).read_fully(&mut out[..count])? < count {
+                return Err(WRONG_LENGTH);
+            }
             self.records_left -= count as u64;
             if self.records_left == 0 {
                 self.end()?;
@@ -83,50 +82,31 @@ impl Source for SegmentReader {
     }
 }
 
-struct Checksummed {
-    stored: StoredReader,
-    checksum: Hasher,
-}
+/// The records and the end marker.
+struct Raw<'a, S>(&'a mut SegmentReader<S>);
 
-impl Checksummed {
-    fn read_exact(&mut self, out: &mut [u8]) -> Result<()> {
-        self.stored.read_exact(out)?;
-        self.checksum.update(out);
-        Ok(())
+impl<S: Source> Source for Raw<'_, S> {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        match &mut self.0.decoder {
+            Some(decoder) => decoder.read(&mut self.0.input, out),
+            None => self.0.input.read(out),
+        }
     }
 }
 
-struct Blocks {
-    /// A raw block, then a packed one.
-    space: Lease,
-    unread: Range<usize>,
+/// The bytes before the checksum.
+struct Checksummed<S> {
+    stored: S,
+    checksum: Option<Hasher>,
+    left: u64,
 }
 
-impl Blocks {
-    fn read_exact(&mut self, input: &mut Checksummed, mut out: &mut [u8]) -> Result<()> {
-        while !out.is_empty() {
-            if self.unread.is_empty() {
-                self.unpack_next(input)?;
-            }
-            let count = (&self.space[self.unread.clone()]).read(out)?;
-            self.unread.start += count;
-            out = &mut out[count..];
-        }
-        Ok(())
-    }
-
-    fn unpack_next(&mut self, input: &mut Checksummed) -> Result<()> {
-        let mut header = [0; block::HEADER_LEN];
-        input.read_exact(&mut header)?;
-        let (raw_len, packed_len) = block::parse_header(header);
-        let (raw, packed) = self.space.split_at_mut(SPILL_BLOCK_LEN);
-        if let (Some(raw), Some(packed)) = (raw.get_mut(..raw_len), packed.get_mut(..packed_len)) {
-            input.read_exact(packed)?;
-            if raw_len > 0 && block::unpack_lz4(packed, raw) {
-                self.unread = 0..raw_len;
-                return Ok(());
-            }
-        }
-        Err(input.stored.corrupt("a compressed block is damaged"))
+impl<S: Source> Source for Checksummed<S> {
+    fn read(&mut self, out: &mut [u8]) -> Result<usize> {
+        let wanted = self.left.min(out.len() as u64) as usize;
+        let count = if wanted > 0 { self.stored.read(&mut out[..wanted])? } else { 0 };
+        self.checksum.iter_mut().for_each(|checksum| checksum.update(&out[..count]));
+        self.left -= count as u64;
+        Ok(count)
     }
 }

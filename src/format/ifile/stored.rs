@@ -139,7 +139,7 @@ impl StoredReader {
         self.unread.end - self.unread.start
     }
 
-    pub fn read_exact(&mut self, out: &mut [u8]) -> Result<()> {
+    fn read_exact(&mut self, out: &mut [u8]) -> Result<()> {
         if self.read_fully(out)? < out.len() {
             return Err(self.corrupt("a segment ends too early"));
         }

@@ -21,6 +21,9 @@ pub enum Call {
 }
 
 pub trait Tracer: Send + Sync {
+    /// Offers a key to trace, where the host has not seen the keys pass.
+    fn show(&self, key: &[u8]) -> Result<()>;
+
     /// For some of the job's keys, the calls that deserialized them.
     fn traces(&self) -> Result<Vec<Vec<Call>>>;
 }

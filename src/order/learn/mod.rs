@@ -13,8 +13,8 @@ mod terms;
 
 pub use fields::{Call, Tracer};
 pub use learner::Learner;
-pub use proof::Proof;
+pub use proof::{Proof, confirm};
 pub use sample::Sample;
 
 /// Longer keys teach nothing more, and would cost memory.
-const LONGEST_EXAMPLE: usize = 1024;
+pub const LONGEST_EXAMPLE: usize = 1024;

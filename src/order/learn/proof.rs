@@ -16,22 +16,17 @@ pub struct Proof<'a> {
     input: Cursor<'a>,
     /// The last key that was checked, and those that are not.
     keys: KeyWindow,
-    signs: Vec<i32>,
 }
 
 impl<'a> Proof<'a> {
     pub fn new(comparator: &'a dyn Comparator, input: Cursor<'a>) -> Self {
-        Self { comparator, input, keys: KeyWindow::default(), signs: Vec::new() }
+        Self { comparator, input, keys: KeyWindow::default() }
     }
 
     #[inline(always)]
     fn note_key(&mut self) -> Result<()> {
         if self.input.has_record() {
-            let (key, count) = (self.input.key().as_slice(), self.keys.key_count());
-            // A key that repeats the last one is in order whatever the comparator is.
-            if count == 0 || self.keys.key(count - 1) != key {
-                self.keys.push(key)?;
-            }
+            self.keys.push_unless_repeated(self.input.key().as_slice())?;
         }
         if self.keys.is_full() || !self.input.has_record() {
             self.check()?;
@@ -41,15 +36,7 @@ impl<'a> Proof<'a> {
 
     fn check(&mut self) -> Result<()> {
         if self.keys.key_count() > 1 {
-            self.signs.resize(self.keys.key_count() - 1, 0);
-            self.comparator
-                .compare_neighbours(&self.keys, &mut self.signs)
-                .map_err(Error::under_guess)?;
-            if let Some(index) = self.signs.iter().position(|&sign| sign > 0) {
-                let pair = [index, index + 1].map(|index| self.keys.key(index));
-                let is_short = pair.iter().all(|key| key.len() <= LONGEST_EXAMPLE);
-                return Err(Error::Disorder(is_short.then(|| Arc::new(pair.map(Vec::from)))));
-            }
+            confirm(self.comparator, &self.keys, 1)?;
             self.keys.keep_last(1);
         }
         Ok(())
@@ -78,4 +65,18 @@ impl Source for Proof<'_> {
         }
         Ok(filled)
     }
+}
+
+/// Has the comparator confirm that every `step`th key, from the first on, is no greater than the next.
+pub fn confirm(comparator: &dyn Comparator, keys: &KeyWindow, step: usize) -> Result<()> {
+    let mut signs = vec![0; keys.key_count().saturating_sub(1)];
+    if !signs.is_empty() {
+        comparator.compare_neighbours(keys, &mut signs).map_err(Error::under_guess)?;
+    }
+    let Some(index) = (0..signs.len()).step_by(step).find(|&index| signs[index] > 0) else {
+        return Ok(());
+    };
+    let pair = [index, index + 1].map(|index| keys.key(index));
+    let is_short = pair.iter().all(|key| key.len() <= LONGEST_EXAMPLE);
+    Err(Error::Disorder(is_short.then(|| Arc::new(pair.map(Vec::from)))))
 }

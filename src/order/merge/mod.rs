@@ -5,8 +5,10 @@
 mod by_comparator;
 mod by_words;
 mod loser_tree;
+mod offered;
 mod picker;
 
 pub use by_comparator::ComparatorMerge;
 pub use by_words::WordMerge;
+pub use offered::Offered;
 pub use picker::Picker;

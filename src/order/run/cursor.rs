@@ -3,7 +3,7 @@
 //! The current record's header and key are always in the window, whole. Its value may not be, and
 //! then streams through. A key longer than the window makes it grow, beside the pool.
 
-use super::Run;
+use super::{HeldRun, Run};
 use crate::base::error::{Error, Result};
 use crate::base::memory::Lease;
 use crate::base::stream::Source;
@@ -19,18 +19,25 @@ pub struct Cursor<'a> {
     left: usize,
     run: Box<dyn Run + 'a>,
     run_is_drained: bool,
+    /// What the window holds from the start, if it is a run itself.
+    held_len: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(run: Box<dyn Run + 'a>, window: Lease) -> Self {
         assert!(window.len() >= MAX_HEADER_LEN);
         let frame = Frame::default();
-        Self { window, at: 0, filled: 0, frame, left: 0, run, run_is_drained: true }
+        Self { window, at: 0, filled: 0, frame, left: 0, run, run_is_drained: true, held_len: 0 }
+    }
+
+    /// Reads the run where it lies.
+    pub fn over(held: HeldRun) -> Self {
+        Self { held_len: held.len, ..Self::new(Box::new(NoRecords), held.lease) }
     }
 
     /// Moves to the first record of `partition`, and says whether there is one.
     pub fn open(&mut self, partition: usize) -> Result<bool> {
-        (self.at, self.filled, self.left) = (0, 0, 0);
+        (self.at, self.filled, self.left) = (0, std::mem::take(&mut self.held_len), 0);
         self.run_is_drained = !self.run.open(partition)?;
         self.advance()
     }
@@ -147,6 +154,20 @@ impl<'a> Cursor<'a> {
                 Err(error) => return error,
             }
         }
+    }
+}
+
+struct NoRecords;
+
+impl Run for NoRecords {
+    fn open(&mut self, _partition: usize) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+impl Source for NoRecords {
+    fn read(&mut self, _out: &mut [u8]) -> Result<usize> {
+        Ok(0)
     }
 }
 

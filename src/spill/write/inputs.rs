@@ -1,14 +1,15 @@
-//! Opens a buffer and spills as one run in order, or as two that share its partitions.
+//! Opens a buffer, spills and held runs as one run in order, or as two that share its partitions.
 
 use super::lane::Lane;
 use crate::base::error::Result;
 use crate::base::memory::Lease;
+use crate::base::stream::Source;
 use crate::format::record::Contents;
 use crate::order::Order;
 use crate::order::buffer::{Partitions, Placed};
 use crate::order::learn::Proof;
 use crate::order::partition_sizes::{Cut, PartitionSizes};
-use crate::order::run::{Cursor, Run};
+use crate::order::run::{Cursor, HeldRun, Run};
 use crate::spill::{OpenSpill, Spill};
 use crate::task::{StepProgress, Task};
 
@@ -20,10 +21,12 @@ const MOST_KEY_BYTES_FOR_TWO_LANES: usize = 1 << 20;
 const MOST_READ_SPACE: usize = 256 << 10;
 const PROOF_WINDOW_LEN: usize = 64 << 10;
 
-/// Reading leaves them as they are, so a step can be done again.
+/// Reading uses up the held runs, and leaves the others as they are.
 pub struct Inputs<'a> {
     pub buffer: Option<&'a mut Placed>,
     pub spills: &'a [Spill],
+    /// Only a task with one partition has these.
+    pub held: Vec<HeldRun>,
 }
 
 /// The first lane, and perhaps a second with the cut between them.
@@ -42,6 +45,7 @@ impl Inputs<'_> {
         let mut sizes = PartitionSizes::new(task.settings.partitions);
         self.buffer.iter().for_each(|buffer| sizes.include(&buffer.sizes));
         self.spills.iter().for_each(|spill| sizes.include(&spill.sizes));
+        self.held.iter().for_each(|held| sizes.add(0, held.len as u64));
         sizes
     }
 
@@ -55,12 +59,30 @@ impl Inputs<'_> {
 
     fn each(&self) -> impl Iterator<Item = Contents> {
         let spilled = self.spills.iter().map(|spill| spill.contents);
-        spilled.chain(self.buffer.as_deref().map(Placed::contents))
+        let held = self.held.iter().map(|held| held.contents);
+        spilled.chain(self.buffer.as_deref().map(Placed::contents)).chain(held)
+    }
+
+    /// Those that a merge reads through a window.
+    fn windowed_count(&self) -> usize {
+        self.count() - self.held.len()
+    }
+
+    /// The merged records of a task with one partition, whose order is no guess.
+    pub fn open<'a>(
+        &'a mut self,
+        order: &'a Order,
+        progress: &'a StepProgress,
+    ) -> Result<impl Source + 'a> {
+        let reading = Reading { order, proves: false, may_use_two_lanes: false, progress };
+        let (mut lane, _) = self.lanes(reading)?;
+        lane.open(0)?;
+        Ok(lane)
     }
 
     pub fn lanes<'a>(&'a mut self, reading: Reading<'a>) -> Result<Lanes<'a>> {
         let task = reading.progress.task;
-        let (sizes, count) = (self.sizes(task), self.count());
+        let (sizes, count) = (self.sizes(task), self.windowed_count());
         let mut space = self.read_space(task)?;
         let space_len = space.as_ref().map_or(0, |space| space.len());
         let key_bytes: usize = self.each().map(|contents| contents.longest_key).sum();
@@ -82,9 +104,14 @@ impl Inputs<'_> {
             Some(buffer) => buffer.split(boundary).map(Some),
             None => [None, None],
         };
+        let held = &mut self.held;
         let mut lane = |range, buffer| -> Result<Lane<'a>> {
             let spaces = space.iter_mut().flat_map(|space| (0..count).map(|_| space.take(share)));
-            Ok(Lane::new(reading.run(buffer, &spills, spaces.collect())?, range, reading.progress))
+            Ok(Lane::new(
+                reading.run(buffer, &spills, spaces.collect(), std::mem::take(held))?,
+                range,
+                reading.progress,
+            ))
         };
         let first = lane(0..boundary, before)?;
         let second =
@@ -97,8 +124,8 @@ impl Inputs<'_> {
         if self.spills.is_empty() {
             return Ok(None);
         }
-        let least = self.count() * Spill::least_read_space(self.spills);
-        let most = 2 * (least + self.count() * MOST_READ_SPACE);
+        let least = self.windowed_count() * Spill::least_read_space(self.spills);
+        let most = 2 * (least + self.windowed_count() * MOST_READ_SPACE);
         let pooled = task.pool.lease_up_to(most).filter(|space| space.len() >= least);
         pooled.map_or_else(|| task.pool.lease_beside(most), Ok).map(Some)
     }
@@ -111,16 +138,17 @@ impl<'a> Reading<'a> {
         buffer: Option<Partitions<'a>>,
         spills: &[OpenSpill<'a>],
         mut spaces: Vec<Lease>,
+        held: Vec<HeldRun>,
     ) -> Result<Box<dyn Run + 'a>> {
         let mut runs: Vec<_> =
             spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
         runs.extend(buffer.map(|partitions| self.order.sort(partitions, self.progress)));
-        let run = if runs.len() == 1 {
+        let run = if runs.len() == 1 && held.is_empty() {
             runs.remove(0)
         } else {
             assert_eq!(runs.len(), spaces.len());
             let cursors = runs.into_iter().zip(spaces).map(|(run, space)| Cursor::new(run, space));
-            self.order.merge(cursors.collect())?
+            self.order.merge(cursors.chain(held.into_iter().map(Cursor::over)).collect())?
         };
         if !self.proves {
             return Ok(run);

@@ -2,7 +2,7 @@ package io.spillway.bridge;
 
 import java.util.concurrent.TimeUnit;
 
-/** What a finished collector did. */
+/** What one side of a task did. */
 public final class Summary {
   static final int FIGURES = 9;
 

@@ -67,6 +67,8 @@ public final class Upcalls {
 
   /** How the job reads its keys. */
   public interface Tracer {
+    void show(ByteBuffer key);
+
     /** Pairs of a {@link Call} and its value or length. */
     int[] traces();
   }
@@ -92,6 +94,18 @@ public final class Upcalls {
         }
       }
     }
+  }
+
+  /** The bytes of one segment, as they arrive. */
+  public abstract static class Wire {
+    /** Where {@link #read} puts them. */
+    protected byte[] piece;
+
+    /** Returns how many bytes it has put at the start of the piece, and 0 at the end. */
+    protected abstract int read(int most) throws IOException;
+
+    /** The segment is not what it should be, and is to be fetched again. */
+    protected abstract void reject(String finding);
   }
 
   /** A codec that only the job has. */

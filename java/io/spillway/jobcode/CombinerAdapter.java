@@ -52,7 +52,7 @@ public final class CombinerAdapter<K, V> extends Upcalls.Combiner implements Ste
     this.runner = runner;
     this.consumed = consumed;
     this.lock = lock;
-    input = new CombinerInput(lock, plan.key.copiesBytes() && plan.value.copiesBytes());
+    input = new CombinerInput(plan, lock);
     output = new CombinerOutput<>(plan);
     inputRecords = reporter.getCounter(TaskCounter.COMBINE_INPUT_RECORDS);
     outputRecords = reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);

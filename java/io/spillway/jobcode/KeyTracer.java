@@ -5,6 +5,7 @@ import io.spillway.bridge.Upcalls.Call;
 import io.spillway.plan.JobPlan;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.slf4j.LoggerFactory;
@@ -51,6 +52,15 @@ public final class KeyTracer implements Upcalls.Tracer {
       LoggerFactory.getLogger(KeyTracer.class).debug("Cannot trace a key", failure);
     } finally {
       lock.unlock();
+    }
+  }
+
+  @Override
+  public void show(ByteBuffer key) {
+    byte[] bytes = new byte[key.remaining()];
+    key.get(bytes);
+    if (!hasEnough()) {
+      trace(bytes, 0, bytes.length);
     }
   }
 

@@ -5,6 +5,7 @@ import io.spillway.bridge.NativeSettings;
 import io.spillway.bridge.Summary;
 import io.spillway.jobcode.CombinerAdapter;
 import io.spillway.jobcode.JobCode;
+import io.spillway.plan.BufferPlan;
 import io.spillway.plan.JobPlan;
 import io.spillway.plan.MapPlan;
 import io.spillway.plan.Options;
@@ -40,9 +41,9 @@ public final class OffHeapCollector<K, V> implements MapOutputCollector<K, V> {
 
   @Override
   public synchronized void init(Context context) throws IOException, ClassNotFoundException {
-    MapPlan map = new MapPlan(plan, options);
-    report = new MapReport(context, plan, map);
-    NativeSettings.ForMap settings = map.settings();
+    BufferPlan buffer = new BufferPlan(plan, options);
+    report = new MapReport(context, plan, buffer);
+    NativeSettings.ForMap settings = MapPlan.settings(plan, buffer.megabytes);
     MapHost host = new MapHost(context, settings.writeLimitBytes);
     JobCode code = new JobCode(plan, settings);
     CombinerAdapter<K, V> combiner = CombinerAdapter.of(context, plan, code.lock);

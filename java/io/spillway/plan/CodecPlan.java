@@ -10,7 +10,7 @@ import org.apache.hadoop.io.compress.zlib.ZlibFactory;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** How {@code file.out} is compressed. Classes match exactly, since a subclass may do anything. */
+/** How map output is compressed. Classes match exactly, since a subclass may do anything. */
 public final class CodecPlan {
   private static final String HADOOPS = "org.apache.hadoop.io.compress.";
   private static final String SETTINGS = "io.compression.codec.";
@@ -43,7 +43,9 @@ public final class CodecPlan {
     this.javaCodec = javaCodec;
   }
 
-  static CodecPlan of(JobConf job) {
+  static CodecPlan of(JobConf job, Side side) {
+    // These settings change how bytes are written, and not how they are read.
+    boolean writes = side == Side.MAP;
     if (!job.getCompressMapOutput()) {
       return new CodecPlan("", 0, null);
     }
@@ -51,13 +53,13 @@ public final class CodecPlan {
     switch (codec.getName()) {
       case HADOOPS + "DefaultCodec":
       case HADOOPS + "DeflateCodec":
-        return deflate("zlib", codec, job);
+        return deflate("zlib", codec, job, writes);
       case HADOOPS + "GzipCodec":
-        return deflate("gzip", codec, job);
+        return deflate("gzip", codec, job, writes);
       case HADOOPS + "SnappyCodec":
         return blocks("snappy", job);
       case HADOOPS + "Lz4Codec":
-        return job.getBoolean(SETTINGS + "lz4.use.lz4hc", false)
+        return writes && job.getBoolean(SETTINGS + "lz4.use.lz4hc", false)
             ? inJava(codec, job)
             : blocks("lz4", job);
       case HADOOPS + "ZStandardCodec":
@@ -73,8 +75,8 @@ public final class CodecPlan {
   }
 
   private static CodecPlan deflate(
-      String name, Class<? extends CompressionCodec> codec, JobConf job) {
-    if (ZlibFactory.getCompressionStrategy(job) != CompressionStrategy.DEFAULT_STRATEGY) {
+      String name, Class<? extends CompressionCodec> codec, JobConf job, boolean writes) {
+    if (writes && ZlibFactory.getCompressionStrategy(job) != CompressionStrategy.DEFAULT_STRATEGY) {
       return inJava(codec, job);
     }
     int level = Arrays.asList(ZLIB_LEVELS).indexOf(ZlibFactory.getCompressionLevel(job).name());

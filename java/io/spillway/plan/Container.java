@@ -7,7 +7,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** The YARN container that a job's configuration asks for, by Hadoop 2's rules or Hadoop 3's. */
 public final class Container {
-  private static final int DEFAULT_MAP_MB = 1024;
+  private static final int DEFAULT_TASK_MB = 1024;
   private static final int DEFAULT_MASTER_MB = 1536;
   private static final float DEFAULT_HEAP_SHARE = 0.8f;
 
@@ -22,17 +22,17 @@ public final class Container {
   private final String options;
 
   /** Null if the job does not run on YARN. */
-  public static Container of(Configuration job) throws IOException {
+  public static Container of(Configuration job, Side side) throws IOException {
     String framework = job.getTrimmed(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME);
-    return framework.equals(MRConfig.YARN_FRAMEWORK_NAME) ? new Container(job) : null;
+    return framework.equals(MRConfig.YARN_FRAMEWORK_NAME) ? new Container(job, side) : null;
   }
 
   /** The container that the job would have on YARN. */
-  public Container(Configuration job) throws IOException {
+  public Container(Configuration job, Side side) throws IOException {
     boolean isUber = job.getBoolean("mapreduce.task.uberized", false);
-    optionsSetting = isUber ? MRJobConfig.MR_AM_COMMAND_OPTS : MRJobConfig.MAP_JAVA_OPTS;
+    optionsSetting = isUber ? MRJobConfig.MR_AM_COMMAND_OPTS : side.prefix + "java.opts";
     options = job.get(optionsSetting, isUber ? "" : job.get("mapred.child.java.opts", "")).trim();
-    memorySetting = memorySetting(job, isUber);
+    memorySetting = memorySetting(job, side, isUber);
 
     float share = job.getFloat("mapreduce.job.heap.memory-mb.ratio", DEFAULT_HEAP_SHARE);
     float heapShare = share > 0 && share <= 1 ? share : DEFAULT_HEAP_SHARE;
@@ -43,7 +43,7 @@ public final class Container {
     } else if (isUber) {
       memoryMb = DEFAULT_MASTER_MB;
     } else {
-      memoryMb = statedHeapMb > 0 ? (long) Math.ceil(statedHeapMb / heapShare) : DEFAULT_MAP_MB;
+      memoryMb = statedHeapMb > 0 ? (long) Math.ceil(statedHeapMb / heapShare) : DEFAULT_TASK_MB;
     }
     heapMb = statedHeapMb > 0 ? statedHeapMb : (long) Math.ceil(memoryMb * heapShare);
 
@@ -64,14 +64,14 @@ public final class Container {
   }
 
   /** A resource request, where there is one, overrides the older setting. */
-  private static String memorySetting(Configuration job, boolean isUber) {
-    String prefix = isUber ? "yarn.app.mapreduce.am.resource." : "mapreduce.map.resource.";
+  private static String memorySetting(Configuration job, Side side, boolean isUber) {
+    String prefix = isUber ? "yarn.app.mapreduce.am.resource." : side.prefix + "resource.";
     for (String name : new String[] {prefix + "memory-mb", prefix + "memory"}) {
       if (job.get(name) != null) {
         return name;
       }
     }
-    return isUber ? MRJobConfig.MR_AM_VMEM_MB : MRJobConfig.MAP_MEMORY_MB;
+    return isUber ? MRJobConfig.MR_AM_VMEM_MB : side.prefix + "memory.mb";
   }
 
   /** A resource request may have a unit, as in 2Gi or 3 G. */

@@ -3,7 +3,7 @@ package io.spillway.plan;
 import io.spillway.bridge.LibraryLoader;
 import java.io.IOException;
 
-/** When a task runs on Hadoop's collector, and with what buffer. */
+/** When a task runs on Hadoop's own collector or shuffle, and with what buffer. */
 public final class Fallback {
   /** Attempt numbers jump by this when the job's master restarts. */
   private static final int ATTEMPTS_PER_MASTER = 1000;
@@ -29,12 +29,12 @@ public final class Fallback {
    *
    * @throws IOException if it cannot, but fallback is off
    */
-  public static Fallback decide(Options options, SortSettings sort, int attempt)
+  public static Fallback decide(Options options, SortSettings sort, Side side, int attempt)
       throws IOException {
     if (!options.enabled) {
       return new Fallback(Options.ENABLED + " is false", true);
     }
-    if (sort.foreignSorter() != null) {
+    if (side == Side.MAP && sort.foreignSorter() != null) {
       return new Fallback(sort.foreignSorter(), true).ifPermitted(options, null);
     }
     // Preemption, speculation and lost nodes raise the number too, and Hadoop's collector may not

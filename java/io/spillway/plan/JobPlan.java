@@ -34,6 +34,7 @@ public final class JobPlan<K, V> {
   private static final int MOST_PLAIN_BUFFERFULS = 8;
 
   public final JobConf job;
+  public final Side side;
   public final SortSettings sort;
   public final RecordPart<K> key;
   public final RecordPart<V> value;
@@ -93,7 +94,8 @@ public final class JobPlan<K, V> {
   }
 
   @SuppressWarnings("unchecked") // JobConf returns a raw comparator.
-  public JobPlan(JobConf job, Options options, SortSettings sort) throws IOException {
+  public JobPlan(JobConf job, Options options, SortSettings sort, Side side) throws IOException {
+    this.side = side;
     this.job = job;
     this.sort = sort;
     comparator = job.getOutputKeyComparator();
@@ -107,7 +109,7 @@ public final class JobPlan<K, V> {
         !deserializes || !key.isConfigurable() || comparator.getClass() == WritableComparator.class;
     learnsOrder = options.mayLearnOrder && layout.isEmpty() && key.isPlainWritable() && mayMakeKeys;
     comparesObjects = deserializes && mayMakeKeys;
-    codec = CodecPlan.of(job);
+    codec = CodecPlan.of(job, side);
     boolean isEncrypted = job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false);
     cipherSuite =
         isEncrypted ? job.get("hadoop.security.crypto.cipher.suite", "AES/CTR/NoPadding") : "";
@@ -120,8 +122,8 @@ public final class JobPlan<K, V> {
     return !layout.isEmpty();
   }
 
-  /** Fills in what either side of a task has. */
-  void fill(NativeSettings settings, int partitions, long bufferMb) throws IOException {
+  /** Fills in what either side has. Must run as the task's user, who has the key for encryption. */
+  public void fill(NativeSettings settings, int partitions, long bufferMb) throws IOException {
     settings.partitions = partitions;
     settings.poolBytes = bufferMb << 20;
     settings.mergeFactor = sort.mergeFactor;

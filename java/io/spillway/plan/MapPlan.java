@@ -6,36 +6,17 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapred.JobConf;
 
-/** What a map task that runs in this JVM gets: its buffer, and its settings for the library. */
+/** A map task's settings for the library. */
 public final class MapPlan {
   public static final String WRITE_LIMIT = "mapreduce.task.local-fs.write-limit.bytes";
 
   private static final int SHUFFLE_MODE = 0640;
 
-  public final long bufferMb;
-
-  /** Null if the buffer is not fitted to a container. */
-  public final MemoryPlan memory;
-
-  private final JobPlan<?, ?> plan;
-
-  public MapPlan(JobPlan<?, ?> plan, Options options) throws IOException {
-    this.plan = plan;
-    int wantedMb = plan.sort.sortMb;
-    Container container = options.reserveMb < 0 ? null : Container.of(plan.job);
-    memory =
-        container == null
-            ? null
-            : new MemoryPlan(wantedMb, options.reserveMb, container, JvmFootprint.measure());
-    bufferMb = memory == null ? wantedMb : memory.bufferMb;
-  }
-
-  public boolean isBufferCut() {
-    return bufferMb < plan.sort.sortMb;
-  }
+  private MapPlan() {}
 
   /** Must run as the task's user, whose credentials hold the key for encryption. */
-  public NativeSettings.ForMap settings() throws IOException {
+  public static NativeSettings.ForMap settings(JobPlan<?, ?> plan, long bufferMb)
+      throws IOException {
     JobConf job = plan.job;
     SortSettings sort = plan.sort;
     NativeSettings.ForMap settings = new NativeSettings.ForMap();

@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 /** Spillway's counters. Each means something as a sum over a job's tasks. */
 public enum SpillwayCounter {
   NATIVE_TASKS,
+  NATIVE_REDUCES,
   BUFFER_CUT_TASKS,
   SPILLS,
   WAIT_MILLIS,

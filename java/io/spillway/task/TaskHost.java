@@ -59,6 +59,10 @@ public abstract class TaskHost implements Upcalls.Host {
     return file.getPath();
   }
 
+  protected boolean endsTaskIfInterrupted(Thread thread) {
+    return true;
+  }
+
   @Override
   public final void startWorker() {
     workers.start();
@@ -82,7 +86,7 @@ public abstract class TaskHost implements Upcalls.Host {
 
   @Override
   public final void checkAlive() throws IOException {
-    if (Thread.currentThread().isInterrupted()) {
+    if (Thread.currentThread().isInterrupted() && endsTaskIfInterrupted(Thread.currentThread())) {
       throw new InterruptedIOException("the task was interrupted");
     }
     workers.throwIfOneFailed();

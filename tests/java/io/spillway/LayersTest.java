@@ -15,8 +15,9 @@ class LayersTest {
   private static final File PROJECT = new File(System.getProperty("spillway.test.project"));
 
   private static final List<String> RUST =
-      List.of("base", "format", "task", "order", "spill", "collect", "bridge");
-  private static final List<String> SHIM = List.of("bridge", "plan", "jobcode", "task", "map");
+      List.of("base", "format", "task", "order", "spill", "collect", "shuffle", "bridge");
+  private static final List<String> SHIM =
+      List.of("bridge", "plan", "jobcode", "task", "map", "reduce");
 
   /** What the first group of {@code pattern} matches in a file. */
   private static List<String> found(File source, String pattern) throws IOException {

@@ -35,7 +35,7 @@ class ProjectTest {
           .forEach(match -> names.add(match.group(1)));
     }
     assertThat(names).contains("spillway.fallback");
-    assertThat(SpillwayCounter.values().length).isLessThanOrEqualTo(6);
+    assertThat(SpillwayCounter.values().length).isLessThanOrEqualTo(7);
     for (SpillwayCounter counter : SpillwayCounter.values()) {
       names.add(counter.name());
     }

@@ -2,6 +2,7 @@ package io.spillway.tool;
 
 import io.spillway.plan.Fallback;
 import io.spillway.plan.Options;
+import io.spillway.plan.Side;
 import io.spillway.plan.SortSettings;
 import io.spillway.task.SpillwayCounter;
 import io.spillway.tool.harness.Contender;
@@ -56,7 +57,7 @@ final class ClusterCheck {
       Configuration job = context.getConfiguration();
       int attempt = context.getTaskAttemptID().getId();
       if (job.get(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR).equals(Contender.SPILLWAY.className)
-          && Fallback.decide(new Options(job), new SortSettings(job), attempt) != null) {
+          && Fallback.decide(new Options(job), new SortSettings(job), Side.MAP, attempt) != null) {
         context.write(new Text(NOT_NATIVE + NetUtils.getHostname().replaceFirst("/.*", "")), one);
       }
     }

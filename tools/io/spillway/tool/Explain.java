@@ -6,6 +6,7 @@ import io.spillway.plan.JobPlan;
 import io.spillway.plan.JvmFootprint;
 import io.spillway.plan.MemoryPlan;
 import io.spillway.plan.Options;
+import io.spillway.plan.Side;
 import io.spillway.plan.SortSettings;
 import io.spillway.tool.harness.Command;
 import io.spillway.tool.harness.Contender;
@@ -41,8 +42,8 @@ final class Explain implements Command {
     }
     Options options = new Options(job);
     SortSettings sort = new SortSettings(job);
-    Fallback fallback = Fallback.decide(options, sort, 0);
-    Container container = new Container(job);
+    Fallback fallback = Fallback.decide(options, sort, Side.MAP, 0);
+    Container container = new Container(job, Side.MAP);
     if (fallback != null) {
       long sortMb = Fallback.sortMb(sort, container.heapMb);
       out.printf(
@@ -60,7 +61,7 @@ final class Explain implements Command {
       throws IOException {
     JobPlan<?, ?> plan;
     try {
-      plan = new JobPlan<>(job, options, sort);
+      plan = new JobPlan<>(job, options, sort, Side.MAP);
     } catch (RuntimeException | NoClassDefFoundError failure) {
       if (!failure.toString().contains("ClassNotFoundException")
           && failure instanceof RuntimeException) {

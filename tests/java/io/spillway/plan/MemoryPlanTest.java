@@ -37,7 +37,7 @@ class MemoryPlanTest {
           "-Xmx200m");
 
   private static MemoryPlan plan(JobConf job, long wantedMb, JvmFootprint jvm) throws IOException {
-    return new MemoryPlan(wantedMb, new Options(job).reserveMb, Container.of(job), jvm);
+    return new MemoryPlan(wantedMb, new Options(job).reserveMb, Container.of(job, Side.MAP), jvm);
   }
 
   @ParameterizedTest
@@ -51,9 +51,9 @@ class MemoryPlanTest {
   })
   void containerAndHeapAreAsHadoopDerivesThem(int memoryMb, String options) throws IOException {
     JobConf job = Jobs.with(hadoop3, MEMORY, memoryMb, OPTIONS, options);
-    assertThat(Container.of(job).memoryMb)
+    assertThat(Container.of(job, Side.MAP).memoryMb)
         .isEqualTo(job.getMemoryRequired(org.apache.hadoop.mapreduce.TaskType.MAP));
-    assertThat(Container.of(job).heapMb)
+    assertThat(Container.of(job, Side.MAP).heapMb)
         .isEqualTo(
             JobConf.parseMaximumHeapSizeMB(
                 job.getTaskJavaOpts(org.apache.hadoop.mapreduce.TaskType.MAP)));
@@ -64,20 +64,21 @@ class MemoryPlanTest {
   void aResourceRequestOverridesTheOlderSetting(String request, long megabytes) throws IOException {
     assertThat(
             Container.of(
-                    Jobs.with(hadoop3, MEMORY, 99, "mapreduce.map.resource.memory-mb", request))
+                    Jobs.with(hadoop3, MEMORY, 99, "mapreduce.map.resource.memory-mb", request),
+                    Side.MAP)
                 .memoryMb)
         .isEqualTo(megabytes);
   }
 
   @Test
   void aContainerSizeThatIsNoNumberIsNamed() {
-    assertThatThrownBy(() -> Container.of(Jobs.with(hadoop3, MEMORY, "big")))
+    assertThatThrownBy(() -> Container.of(Jobs.with(hadoop3, MEMORY, "big"), Side.MAP))
         .hasMessage("Invalid \"" + MEMORY + "\": big");
   }
 
   @Test
   void localModeHasNoContainer() throws IOException {
-    assertThat(Container.of(new JobConf())).isNull();
+    assertThat(Container.of(new JobConf(), Side.MAP)).isNull();
   }
 
   @Test

@@ -49,7 +49,7 @@ public final class Harness {
     reporter = reporterOf(task);
     // A real task has done both of these before its collector starts.
     FileSystem.getLocal(job);
-    provideSpillKey();
+    provideSpillKey(job);
   }
 
   /** Makes and initializes a collector as MapTask does. */
@@ -71,11 +71,16 @@ public final class Harness {
     return new MapOutputFiles(job, folder);
   }
 
-  private void provideSpillKey() throws IOException {
+  /** A user keeps the key, so that a reducer can read what earlier maps wrote. */
+  private static void provideSpillKey(JobConf job) throws IOException {
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     if (job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false)) {
       byte[] key =
           new byte[job.getInt(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA_KEY_SIZE_BITS, 128) / 8];
+      byte[] known = TokenCache.getEncryptedSpillKey(user.getCredentials());
+      if (known != null && known.length == key.length) {
+        return;
+      }
       new SecureRandom().nextBytes(key);
       Credentials credentials = new Credentials();
       TokenCache.setEncryptedSpillKey(key, credentials);
@@ -84,7 +89,7 @@ public final class Harness {
   }
 
   /** The constructor is public only in later releases. */
-  private static Task.TaskReporter reporterOf(Task task) throws IOException {
+  static Task.TaskReporter reporterOf(Task task) throws IOException {
     try {
       Constructor<Task.TaskReporter> constructor =
           Task.TaskReporter.class.getDeclaredConstructor(
