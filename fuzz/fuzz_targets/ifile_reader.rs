@@ -6,7 +6,7 @@ mod segment;
 mod support;
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    if let Ok(records) = segment::read(body, body.len() as u64, false) {
+    if let Ok(records) = segment::read(body, body.len() as u64) {
         assert_eq!([&records[..], &[0xFF, 0xFF]].concat(), body);
         support::unframe(&records, 0);
     }

@@ -11,11 +11,12 @@ use spillway::order::run::{Cursor, Run};
 
 use crate::support::disk::Disk;
 
-struct OneSegment(SegmentReader, IndexRecord);
+struct OneSegment(SegmentReader<StoredReader>, IndexRecord);
 
 impl Run for OneSegment {
     fn open(&mut self, _partition: usize) -> Result<bool> {
-        self.0.begin(&self.1)
+        self.0.stored().begin_segment(&self.1)?;
+        self.0.begin(Some(self.1.stored_len), self.1.raw_len)
     }
 }
 
@@ -26,7 +27,7 @@ impl Source for OneSegment {
 }
 
 /// Appends the right checksum, so that the fuzzer gets past it. Returns the records' bytes.
-pub fn read(body: &[u8], raw_len: u64, is_compressed: bool) -> Result<Vec<u8>> {
+pub fn read(body: &[u8], raw_len: u64) -> Result<Vec<u8>> {
     let stored = [body, &crc32fast::hash(body).to_be_bytes()].concat();
     let stored_len = stored.len() as u64;
     let storage: Arc<dyn Storage> = Arc::new(Disk::sound());
@@ -36,8 +37,7 @@ pub fn read(body: &[u8], raw_len: u64, is_compressed: bool) -> Result<Vec<u8>> {
     // Tiny buffers, so that small inputs reach every refill.
     let mut space = Pool::new(128 << 10)?.lease_up_to(128 << 10).unwrap();
     let stored = StoredReader::new(file, stored_len, None, space.take(64));
-    let reader =
-        SegmentReader::new(stored, is_compressed.then(|| space.take(SegmentReader::BLOCK_SPACE)));
+    let reader = SegmentReader::new(stored, None);
     let run = OneSegment(reader, IndexRecord { start: 0, raw_len, stored_len });
     let mut cursor = Cursor::new(Box::new(run), space.take(64));
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::comparator::{Comparator, Guessing, KeyWindow, Merger, Offer};
 use super::key::Layout;
-use super::learn::{LONGEST_EXAMPLE, confirm};
+use super::learn::confirm;
 use super::merge::Offered;
 use super::{Kind, Order, OrderChoice};
 use crate::base::error::{Error, Result};
@@ -92,11 +92,8 @@ impl ProvingMerger {
     ) -> Result<usize> {
         let proposer =
             self.proposer.take().map_or_else(|| self.choice.proposer(self.inputs), Ok)?;
-        // Long keys make short batches, each of which would copy a key of every input.
-        let are_long = keys.bytes().len() > LONGEST_EXAMPLE * keys.key_count();
         let count = match self.proposer.insert(proposer) {
             Proposer::Authority(merger) => return merger.pick(restart, offers, keys, picks),
-            _ if are_long && keys.key_count() < self.inputs => return Err(Error::Disorder(None)),
             Proposer::Layout(layout) => self.offered.propose(layout, picks),
             Proposer::Guess(merger) => merger.pick(restart, offers, keys, picks)?,
         };

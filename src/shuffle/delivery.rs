@@ -52,6 +52,7 @@ impl Delivery {
             if let Err(error) = catch_panic(merge) {
                 drop(to_read.send(Err(task.fail(error))));
             }
+            runs.spills.remove(task);
         }))?;
         let batch = vec![0; BATCH_LEN];
         let mut delivery = Self { empty, filled, batch, unread: 0..0, is_last_batch: false };

@@ -3,6 +3,7 @@
 
 pub mod disk;
 pub mod job;
+pub mod reduce;
 
 use std::cmp::Ordering;
 use std::path::PathBuf;
@@ -38,7 +39,9 @@ pub struct Threads(Mutex<Vec<JoinHandle<()>>>);
 
 impl Threads {
     pub fn join_all(&self) {
-        self.0.lock().unwrap().drain(..).for_each(|thread| thread.join().unwrap());
+        // A thread may start another, so the lock is not held while one is joined.
+        let next = || self.0.lock().unwrap().pop();
+        std::iter::from_fn(next).for_each(|thread| thread.join().unwrap());
     }
 }
 

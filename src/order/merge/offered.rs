@@ -1,9 +1,10 @@
 //! The keys that a merge's inputs have offered, and picking among them by a layout.
 
 use super::loser_tree::{LoserTree, Player};
-use crate::base::error::Result;
-use crate::order::comparator::{KeyWindow, Offer};
+use crate::base::error::{Error, Result};
+use crate::order::comparator::{KeyWindow, Offer, WINDOW_BYTES};
 use crate::order::key::{Depth, Key, Layout, Words};
+use crate::order::learn::LONGEST_EXAMPLE;
 
 #[derive(Default)]
 struct Input {
@@ -102,6 +103,13 @@ impl Offered {
         }
         rivals.clear();
         let last = picked.key(picked.key_count() - 1);
+        // Long keys make short batches, and the last of each is copied once for every input.
+        let copied = last.len() * self.inputs.len();
+        if copied > WINDOW_BYTES
+            || (last.len() > LONGEST_EXAMPLE && picks.len() < self.inputs.len())
+        {
+            return Err(Error::Disorder(None));
+        }
         for head in self.inputs.iter().zip(&next).filter_map(|(input, &next)| input.key(next)) {
             if head != last {
                 rivals.push(last)?;
