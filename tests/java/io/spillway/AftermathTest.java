@@ -54,11 +54,14 @@ class AftermathTest {
           throw own;
         };
     JobConf job =
-        Jobs.with(Jobs.withBuffer(compared, 2047), MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.001);
+        Jobs.with(
+            Jobs.withBuffer(Jobs.withCombiner(words, Hooked.Combiner.class), 2047),
+            MRJobConfig.MAP_SORT_SPILL_PERCENT,
+            0.001);
     try (MapRun run = new MapRun(job)) {
       long mappedKb;
       try {
-        // Enough for one spill, and too little to wait for a second.
+        // Enough for one run of the combiner, and too little to wait for a second.
         Feeds.words(90_000).into(run.collector);
         Await.until(mayFail::hasQueuedThreads);
         mappedKb = JvmFootprint.processKb("VmSize");

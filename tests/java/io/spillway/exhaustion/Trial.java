@@ -66,7 +66,7 @@ final class Trial {
     collector.close();
 
     assertThat(MapRun.threads()).as("threads left").isEmpty();
-    assertNothingIsOpen();
+    MapRun.assertNothingIsOpenIn(folder);
     List<File> files = List.copyOf(FileUtils.listFiles(folder, null, true));
     // A flush may fail after its output is complete, which harms nobody.
     if (isFlushed || !files.isEmpty()) {
@@ -150,15 +150,6 @@ final class Trial {
     for (int number = 0; number < RECORDS; number++) {
       if (counts[number] != 1 && (counts[number] != 0 || wasAccepted[number])) {
         throw new AssertionError("record " + number + " is there " + counts[number] + " times");
-      }
-    }
-  }
-
-  private void assertNothingIsOpen() throws IOException {
-    for (File descriptor : new File("/proc/self/fd").listFiles()) {
-      if (Files.isSymbolicLink(descriptor.toPath())) {
-        String target = Files.readSymbolicLink(descriptor.toPath()).toString();
-        assertThat(target).as("an open file").doesNotStartWith(folder.getPath());
       }
     }
   }

@@ -9,6 +9,7 @@ import io.spillway.tool.harness.Scratch;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
@@ -59,10 +60,16 @@ public final class MapRun implements AutoCloseable {
     collector.close();
     assertThat(files()).isEmpty();
     assertThat(threads()).isEmpty();
+    assertNothingIsOpenIn(scratch.folder);
+  }
+
+  public static void assertNothingIsOpenIn(File folder) throws IOException {
     for (File descriptor : new File("/proc/self/fd").listFiles()) {
-      if (Files.isSymbolicLink(descriptor.toPath())) {
+      try {
         Path target = Files.readSymbolicLink(descriptor.toPath());
-        assertThat(target.startsWith(scratch.folder.toPath())).as("%s is open", target).isFalse();
+        assertThat(target.startsWith(folder.toPath())).as("%s is open", target).isFalse();
+      } catch (NoSuchFileException closedMeanwhile) {
+        // It was the listing's own, or another thread's.
       }
     }
   }
