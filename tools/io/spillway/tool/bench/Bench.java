@@ -18,7 +18,7 @@ import org.apache.commons.cli.CommandLine;
 import org.apache.commons.cli.Options;
 import org.apache.hadoop.mapred.JobConf;
 
-/** Times the collectors side by side. */
+/** Times the collectors and shuffles side by side. */
 public final class Bench implements Command {
   private static final String HEAP = "heap";
 
@@ -30,7 +30,8 @@ public final class Bench implements Command {
   @Override
   public String description() {
     StringBuilder text =
-        new StringBuilder("Times the collectors on this machine; by default on the group main.");
+        new StringBuilder(
+            "Times Spillway beside Hadoop on this machine; by default on the group main.");
     groups()
         .forEach(
             (group, names) ->
@@ -42,9 +43,9 @@ public final class Bench implements Command {
   public Options options() {
     return new Options()
         .addOption(null, "scale", true, "multiplies the number of records (1)")
-        .addOption(null, "runs", true, "runs of each collector, of which the median counts (3)")
+        .addOption(null, "runs", true, "runs of each contender, of which the median counts (3)")
         .addOption(null, "native-lib", true, "Hadoop's lib/native folder, to include NativeTask")
-        .addOption(null, "only-spillway", false, "leaves out the other collectors")
+        .addOption(null, "only-spillway", false, "leaves out the other contenders")
         .addOption(null, "scratch", true, "where the tasks write (the temporary folder)")
         .addOption(null, "out", true, "where bench.csv and bench.svg go (build/bench)");
   }
@@ -69,11 +70,13 @@ public final class Bench implements Command {
       }
     }
     if (!rows.isEmpty()) {
-      Report.printTable(rows, runner.contenders, out);
-      List<Contender> charted = new ArrayList<>(runner.contenders);
+      List<Contender> entered = new ArrayList<>(runner.contenders);
+      entered.removeIf(contender -> rows.stream().noneMatch(row -> row.wasEntered(contender)));
+      Report.printTable(rows, entered, out);
+      List<Contender> charted = new ArrayList<>(entered);
       charted.remove(Contender.STOCK);
       Collections.reverse(charted);
-      write(new File(folder, "bench.csv"), Report.csv(rows, runner.contenders), out);
+      write(new File(folder, "bench.csv"), Report.csv(rows, entered), out);
       write(new File(folder, "bench.svg"), Chart.of(rows, charted), out);
     }
     return rows.stream().noneMatch(row -> row.hasFailed(Contender.SPILLWAY));

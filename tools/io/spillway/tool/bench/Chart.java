@@ -17,7 +17,7 @@ final class Chart {
 
   private Chart() {}
 
-  /** {@code contenders} does not include Hadoop's collector, which is the line at 1. */
+  /** {@code contenders} does not include stock Hadoop, which is the line at 1. */
   static String of(List<Row> rows, List<Contender> contenders) {
     double most = 1;
     for (Row row : rows) {
@@ -37,8 +37,8 @@ final class Chart {
         WIDTH, height);
     chart.add("<rect width='100%%' height='100%%' fill='white'/>");
     chart.add(
-        "<text x='12' y='22' font-size='15' font-weight='bold'>Times as fast as Hadoop's default"
-            + " collector (wall time)</text>");
+        "<text x='12' y='22' font-size='15' font-weight='bold'>Times as fast as stock Hadoop"
+            + " (wall time)</text>");
     for (int i = 0; i < contenders.size(); i++) {
       chart.add(
           "<rect x='%d' y='36' width='12' height='12' fill='%s'/>",
@@ -51,7 +51,9 @@ final class Chart {
           "<text x='%d' y='%d' text-anchor='end'>%s</text>",
           LEFT - 8, top + rowHeight / 2, rows.get(i).name);
       for (int j = 0; j < contenders.size(); j++) {
-        chart.addBar(rows.get(i), contenders.get(j), top + j * BAR, unit);
+        if (rows.get(i).wasEntered(contenders.get(j))) {
+          chart.addBar(rows.get(i), contenders.get(j), top + j * BAR, unit);
+        }
       }
     }
     chart.add("</svg>");
@@ -74,7 +76,10 @@ final class Chart {
   }
 
   private static String colour(Contender contender) {
-    return contender == Contender.SPILLWAY ? "#1769aa" : "#a9b1b8";
+    if (contender == Contender.SPILLWAY) {
+      return "#1769aa";
+    }
+    return contender == Contender.TUNED ? "#6b747c" : "#a9b1b8";
   }
 
   @SuppressWarnings(

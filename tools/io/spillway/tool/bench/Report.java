@@ -11,7 +11,7 @@ final class Report {
 
   static void printTable(List<Row> rows, List<Contender> contenders, PrintStream out) {
     out.printf(
-        "%nMedians. The ratios say how many times less than with Hadoop's collector.%n%n%-21s", "");
+        "%nMedians. The ratios say how many times less than with stock Hadoop.%n%n%-21s", "");
     contenders.forEach(contender -> out.printf("| %-37s", contender.label));
     out.printf("%n%-21s", "workload");
     contenders.forEach(
@@ -52,7 +52,7 @@ final class Report {
     return csv.toString();
   }
 
-  /** A ratio is left blank where Hadoop's collector has no figures. */
+  /** A ratio is left blank where stock Hadoop has no figures. */
   private static String cells(Row row, Contender contender, String format, String blank) {
     return String.format(
             Locale.ROOT,

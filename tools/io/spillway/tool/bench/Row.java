@@ -7,20 +7,26 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** The runs of one workload under each collector. */
+/** The runs of one workload under each contender. */
 final class Row {
   /** Starts the excuse for a workload that needs what this installation lacks. */
   static final String NEEDS = "needs ";
 
   final String name;
 
-  /** Why a collector has no figures. */
+  /** Why a contender has no figures. */
   final Map<Contender, String> excuses = new EnumMap<>(Contender.class);
 
   private final Map<Contender, List<long[]>> runs = new EnumMap<>(Contender.class);
 
   Row(String name) {
     this.name = name;
+  }
+
+  static Row excused(String name, List<Contender> contenders, String excuse) {
+    Row row = new Row(name);
+    contenders.forEach(contender -> row.excuses.put(contender, excuse));
+    return row;
   }
 
   /** A time counts only if the output is the same as in every other run. */
@@ -37,6 +43,10 @@ final class Row {
     return runs.containsKey(contender) && !excuses.containsKey(contender);
   }
 
+  boolean wasEntered(Contender contender) {
+    return runs.containsKey(contender) || excuses.containsKey(contender);
+  }
+
   boolean hasFailed(Contender contender) {
     return !has(contender) && !excuses.getOrDefault(contender, "").startsWith(NEEDS);
   }
@@ -46,7 +56,7 @@ final class Row {
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2.0;
   }
 
-  /** How many times less than Hadoop's collector, or NaN. */
+  /** How many times less than stock Hadoop, or NaN. */
   double ratio(Contender contender, int figure) {
     return has(contender) && has(Contender.STOCK)
         ? median(Contender.STOCK, figure) / median(contender, figure)

@@ -14,10 +14,13 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** Runs trials, each in a fresh JVM, with the collectors taking turns. */
+/** Runs trials, each in a fresh JVM, with the contenders taking turns. */
 final class Runner {
   /** With the default buffer, the heap of a default container. */
   private static final int HEAP_BESIDE_BUFFER_MB = 720;
+
+  /** The heap of a default container. */
+  private static final int REDUCE_HEAP_MB = 820;
 
   private static final int BALLAST_MB = 600;
   private static final int HEAP_STEP_MB = 16;
@@ -51,23 +54,57 @@ final class Runner {
   }
 
   Row time(Workload workload) throws IOException, InterruptedException {
-    JobConf job = new JobConf(false);
+    return workload.maps > 0 ? timeShuffle(workload) : timeCollector(workload);
+  }
+
+  private Row timeCollector(Workload workload) throws InterruptedException {
+    List<Contender> able = allBut(Contender.TUNED);
+    JobConf job;
     try {
-      job = workload.configure(job);
+      job = workload.configure(new JobConf(false), settings);
     } catch (NoClassDefFoundError missing) {
-      Row row = new Row(workload.name);
-      contenders.forEach(contender -> row.excuses.put(contender, Row.NEEDS + missing.getMessage()));
-      return row;
-    }
-    for (String setting : settings) {
-      job.set(
-          setting.substring(0, setting.indexOf('=')), setting.substring(setting.indexOf('=') + 1));
+      return Row.excused(workload.name, able, Row.NEEDS + missing.getMessage());
     }
     int heapMb = HEAP_BESIDE_BUFFER_MB + job.getInt(MRJobConfig.IO_SORT_MB, 100) * 11 / 10 - 10;
     return repeat(
-        workload.name,
-        contenders,
-        (contender, jvm) -> runTask(workload, contender, jvm, heapMb, 0));
+        workload.name, able, (contender, jvm) -> runTask(workload, contender, jvm, heapMb, 0));
+  }
+
+  /** Every run fetches the same map outputs. NativeTask has no shuffle. */
+  private Row timeShuffle(Workload workload) throws IOException, InterruptedException {
+    List<Contender> able = allBut(Contender.NATIVE_TASK);
+    try (Scratch maps = new Scratch(scratchParent)) {
+      long[] written;
+      try {
+        written =
+            runIn(
+                maps, newJvm(), REDUCE_HEAP_MB, MapOutputs.class, workload.name, records(workload));
+      } catch (ChildJvm.Failure failure) {
+        String excuse = excuseFor(failure);
+        out.printf(
+            "%s, writing the map outputs: %s%n",
+            workload.name, excuse.equals(FAILED) ? failure.getMessage() : excuse);
+        return Row.excused(workload.name, able, excuse);
+      }
+      return repeat(
+          workload.name,
+          able,
+          (contender, jvm) -> {
+            try (Scratch scratch = new Scratch(scratchParent)) {
+              return runIn(
+                  scratch,
+                  jvm,
+                  REDUCE_HEAP_MB,
+                  ReduceTrial.class,
+                  workload.name,
+                  contender.name(),
+                  maps.folder,
+                  written[0],
+                  written[1],
+                  written[2]);
+            }
+          });
+    }
   }
 
   /** NativeTask writes where the local job runner does not look, so it sits these out. */
@@ -75,11 +112,9 @@ final class Runner {
     try (Scratch shared = new Scratch(scratchParent)) {
       File input = shared.file("input");
       String main = JobTrial.prepare(name, scale, input);
-      List<Contender> able = new ArrayList<>(contenders);
-      able.remove(Contender.NATIVE_TASK);
       return repeat(
           name,
-          able,
+          allBut(Contender.NATIVE_TASK, Contender.TUNED),
           (contender, jvm) -> {
             try (Scratch scratch = new Scratch(scratchParent)) {
               jvm.jvmOptions.add("-Xmx1g");
@@ -95,7 +130,7 @@ final class Runner {
   /** Finds by bisection the smallest heap in which a mapper with a large heap of its own passes. */
   void findSmallestHeaps() throws IOException, InterruptedException {
     out.printf("A mapper that holds %d MB, with %s=512:%n", BALLAST_MB, MRJobConfig.IO_SORT_MB);
-    for (Contender contender : contenders) {
+    for (Contender contender : allBut(Contender.TUNED)) {
       int failsMb = BALLAST_MB / HEAP_STEP_MB * HEAP_STEP_MB;
       int passesMb = MOST_HEAP_MB;
       long[] passed = null;
@@ -124,15 +159,39 @@ final class Runner {
   private long[] runTask(
       Workload workload, Contender contender, ChildJvm jvm, int heapMb, int ballastMb)
       throws IOException, InterruptedException {
-    String records = Long.toString(Math.max(1, (long) (workload.records * scale)));
-    List<String> arguments =
-        new ArrayList<>(
-            Arrays.asList(workload.name, contender.name(), records, Integer.toString(ballastMb)));
+    try (Scratch scratch = new Scratch(scratchParent)) {
+      return runIn(
+          scratch,
+          jvm,
+          heapMb,
+          TaskTrial.class,
+          workload.name,
+          contender.name(),
+          records(workload),
+          ballastMb);
+    }
+  }
+
+  /** The user's settings follow {@code words}. */
+  private long[] runIn(Scratch scratch, ChildJvm jvm, int heapMb, Class<?> main, Object... words)
+      throws IOException, InterruptedException {
+    List<String> arguments = new ArrayList<>();
+    for (Object word : words) {
+      arguments.add(word.toString());
+    }
     arguments.addAll(settings);
     jvm.jvmOptions.add("-Xmx" + heapMb + "m");
-    try (Scratch scratch = new Scratch(scratchParent)) {
-      return jvm.run(scratch.folder, TaskTrial.class, arguments);
-    }
+    return jvm.run(scratch.folder, main, arguments);
+  }
+
+  private long records(Workload workload) {
+    return Math.max(1, (long) (workload.records * scale));
+  }
+
+  private List<Contender> allBut(Contender... absent) {
+    List<Contender> able = new ArrayList<>(contenders);
+    able.removeAll(Arrays.asList(absent));
+    return able;
   }
 
   private Row repeat(String name, List<Contender> able, Trial trial) throws InterruptedException {

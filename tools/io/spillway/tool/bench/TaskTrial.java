@@ -6,6 +6,7 @@ import io.spillway.tool.harness.Digest;
 import io.spillway.tool.harness.Harness;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -21,11 +22,8 @@ public final class TaskTrial {
   public static void main(String[] arguments) throws Exception {
     Workload workload = Workloads.named(arguments[0]);
     Contender contender = Contender.valueOf(arguments[1]);
-    JobConf job = workload.configure(new JobConf());
-    for (int i = 4; i < arguments.length; i++) {
-      String[] setting = arguments[i].split("=", 2);
-      job.set(setting[0], setting[1]);
-    }
+    JobConf job =
+        workload.configure(new JobConf(), Arrays.asList(arguments).subList(4, arguments.length));
     if (contender != Contender.SPILLWAY) {
       job.setInt(MRJobConfig.IO_SORT_MB, Math.min(2047, job.getInt(MRJobConfig.IO_SORT_MB, 100)));
     }

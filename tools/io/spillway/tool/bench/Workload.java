@@ -16,12 +16,15 @@ import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** The records and the settings of one map task. */
+/** The records and the settings of one map task, or of one reducer and its maps. */
 public final class Workload {
   final String name;
   final long records;
+  final Records source;
 
-  private final Records source;
+  /** How many maps a timed reducer fetches from, or 0 if it is a map task that is timed. */
+  int maps;
+
   private final int partitions;
   private final Map<String, String> settings = new LinkedHashMap<>();
   private Consumer<JobConf> adjustment = job -> {};
@@ -54,6 +57,15 @@ public final class Workload {
     return this;
   }
 
+  /** The same kind of records and the same settings, for one reducer. */
+  Workload reduced(String newName, int timesTheRecords, int fromMaps) {
+    Workload reduced = new Workload(newName, records * timesTheRecords, 1, source);
+    reduced.settings.putAll(settings);
+    reduced.adjustment = adjustment;
+    reduced.maps = fromMaps;
+    return reduced;
+  }
+
   /** A copy of {@code site} for this workload, off YARN and with no fallback to hide a failure. */
   public JobConf configure(JobConf site) {
     JobConf job = new JobConf(site);
@@ -64,6 +76,16 @@ public final class Workload {
     job.set(MRJobConfig.MAP_OUTPUT_VALUE_CLASS, source.valueClass);
     settings.forEach(job::set);
     adjustment.accept(job);
+    return job;
+  }
+
+  /** Each of {@code overrides} is NAME=VALUE. */
+  JobConf configure(JobConf site, List<String> overrides) {
+    JobConf job = configure(site);
+    for (String override : overrides) {
+      String[] setting = override.split("=", 2);
+      job.set(setting[0], setting[1]);
+    }
     return job;
   }
 

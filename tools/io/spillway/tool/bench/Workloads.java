@@ -47,6 +47,7 @@ public final class Workloads {
     groups.put("keys", keys());
     groups.put("paths", paths());
     groups.put("awkward", awkward());
+    groups.put("reduce", reduce());
     return groups;
   }
 
@@ -129,6 +130,24 @@ public final class Workloads {
         longKeys("huge-keys", 400, 2 << 20),
         general(longKeys("huge-keys-general", 400, 2 << 20)),
         general(longKeys("long-keys-general", 8000, 64 << 10)));
+  }
+
+  private static List<Workload> reduce() {
+    Map<String, Workload> main = new LinkedHashMap<>();
+    main().forEach(workload -> main.put(workload.name, workload));
+    return Arrays.asList(
+        main.get("tera").reduced("reduce-tera", 1, 64),
+        main.get("tera").reduced("reduce-tera-4", 1, 4),
+        main.get("tera").reduced("reduce-tera-4000", 1, 4000),
+        main.get("tera").reduced("reduce-tera-large", 4, 256),
+        main.get("longs").reduced("reduce-longs", 1, 64),
+        main.get("index").reduced("reduce-index", 1, 64),
+        main.get("urls").reduced("reduce-urls", 1, 64),
+        main.get("tera-snappy").reduced("reduce-snappy", 1, 64),
+        main.get("tera-gzip").reduced("reduce-gzip", 1, 64),
+        main.get("raw-pair").reduced("reduce-raw-pair", 1, 64),
+        main.get("object-key").reduced("reduce-object-key", 1, 64),
+        main.get("small").reduced("reduce-small", 1, 4));
   }
 
   /** The small buffer gives the merge many inputs, each with such a key at its head. */

@@ -1,17 +1,45 @@
 package io.spillway.tool.harness;
 
-/** The collectors that get compared. */
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.task.reduce.Shuffle;
+
+/** The collectors and shuffles that get compared. */
 public enum Contender {
-  STOCK("Hadoop", "org.apache.hadoop.mapred.MapTask$MapOutputBuffer"),
+  STOCK("Hadoop", "org.apache.hadoop.mapred.MapTask$MapOutputBuffer", Shuffle.class.getName()),
   NATIVE_TASK(
-      "NativeTask", "org.apache.hadoop.mapred.nativetask.NativeMapOutputCollectorDelegator"),
-  SPILLWAY("Spillway", "io.spillway.SpillwayCollector");
+      "NativeTask",
+      "org.apache.hadoop.mapred.nativetask.NativeMapOutputCollectorDelegator",
+      STOCK.shuffleClassName),
+  /** Hadoop's shuffle, set to keep all that it can in the heap. */
+  TUNED("Hadoop tuned", STOCK.className, STOCK.shuffleClassName),
+  SPILLWAY("Spillway", "io.spillway.SpillwayCollector", "io.spillway.SpillwayShuffle");
 
   public final String label;
+
+  /** The collector's. */
   public final String className;
 
-  Contender(String label, String className) {
+  public final String shuffleClassName;
+
+  Contender(String label, String className, String shuffleClassName) {
     this.label = label;
     this.className = className;
+    this.shuffleClassName = shuffleClassName;
+  }
+
+  /** What a job sets to run both its halves on this contender. */
+  public Map<String, String> settings() {
+    Map<String, String> settings = new LinkedHashMap<>();
+    settings.put(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, className);
+    settings.put(MRConfig.SHUFFLE_CONSUMER_PLUGIN, shuffleClassName);
+    if (this == TUNED) {
+      settings.put(MRJobConfig.REDUCE_INPUT_BUFFER_PERCENT, "1");
+      settings.put(MRJobConfig.SHUFFLE_MERGE_PERCENT, "0.99");
+      settings.put(MRJobConfig.IO_SORT_FACTOR, "100");
+    }
+    return settings;
   }
 }

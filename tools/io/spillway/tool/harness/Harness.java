@@ -3,7 +3,7 @@ package io.spillway.tool.harness;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
-import java.security.SecureRandom;
+import java.util.Random;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
@@ -71,8 +71,8 @@ public final class Harness {
     return new MapOutputFiles(job, folder);
   }
 
-  /** A user keeps the key, so that a reducer can read what earlier maps wrote. */
-  private static void provideSpillKey(JobConf job) throws IOException {
+  /** The records are made up, so the key is no secret: a reducer in another JVM gets the same. */
+  static void provideSpillKey(JobConf job) throws IOException {
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     if (job.getBoolean(MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA, false)) {
       byte[] key =
@@ -81,7 +81,7 @@ public final class Harness {
       if (known != null && known.length == key.length) {
         return;
       }
-      new SecureRandom().nextBytes(key);
+      new Random(1).nextBytes(key);
       Credentials credentials = new Credentials();
       TokenCache.setEncryptedSpillKey(key, credentials);
       user.addCredentials(credentials);

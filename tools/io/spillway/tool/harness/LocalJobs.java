@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.zip.CRC32;
 import org.apache.hadoop.mapreduce.MRConfig;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Whole jobs on Hadoop's local job runner. */
 public final class LocalJobs {
@@ -18,8 +17,7 @@ public final class LocalJobs {
 
   /** Runs on this machine, in {@code folder}, with no fallback and no time lost to polling. */
   public static Map<String, String> settings(Contender contender, File folder) {
-    Map<String, String> settings = new LinkedHashMap<>();
-    settings.put(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, contender.className);
+    Map<String, String> settings = new LinkedHashMap<>(contender.settings());
     settings.put(Options.FALLBACK, "false");
     settings.put(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME);
     settings.put("fs.defaultFS", "file:///");

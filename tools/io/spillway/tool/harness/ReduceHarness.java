@@ -16,6 +16,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MROutputFiles;
 import org.apache.hadoop.mapred.MapOutputFile;
 import org.apache.hadoop.mapred.MapTaskCompletionEventsUpdate;
+import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ReduceTask;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.Task;
@@ -62,7 +63,23 @@ public final class ReduceHarness {
             }
           });
     }
+    // A real task has done both of these before its shuffle starts.
     FileSystem.getLocal(job);
+    Harness.provideSpillKey(job);
+  }
+
+  /** From the shuffle's construction, through every record, to the end of its {@code close}. */
+  public void drain(String className, MapOutputFiles.Visitor visitor)
+      throws IOException, InterruptedException, ClassNotFoundException {
+    ShuffleConsumerPlugin<?, ?> shuffle = open(className);
+    RawKeyValueIterator records = shuffle.run();
+    try {
+      while (records.next()) {
+        visitor.visit(records.getKey(), records.getValue());
+      }
+    } finally {
+      shuffle.close();
+    }
   }
 
   /** Makes and initializes a shuffle as ReduceTask does. */
