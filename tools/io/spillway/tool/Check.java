@@ -3,26 +3,31 @@ package io.spillway.tool;
 import io.spillway.bridge.LibraryLoader;
 import io.spillway.bridge.Version;
 import io.spillway.plan.Options;
+import io.spillway.tool.bench.MapOutputs;
 import io.spillway.tool.bench.Workload;
 import io.spillway.tool.bench.Workloads;
 import io.spillway.tool.harness.Command;
 import io.spillway.tool.harness.Contender;
 import io.spillway.tool.harness.Digest;
 import io.spillway.tool.harness.Harness;
+import io.spillway.tool.harness.ReduceHarness;
 import io.spillway.tool.harness.Scratch;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import org.apache.commons.cli.CommandLine;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.util.VersionInfo;
 
-/** Tests Spillway against Hadoop's collector, with the site's codec and encryption. */
+/** Tests Spillway against Hadoop's collector and shuffle, with the site's codec and encryption. */
 final class Check implements Command {
   private static final String[] WORKLOADS = {
     "index", "wordcount", "object-key", "raw-pair-general"
   };
+  private static final String[] SHUFFLE_WORKLOADS = {"reduce-index", "reduce-object-key"};
   private static final int RECORDS = 150_000;
+  private static final int SHUFFLED_MAPS = 5;
 
   @Override
   public String operands() {
@@ -37,7 +42,7 @@ final class Check implements Command {
   @Override
   public org.apache.commons.cli.Options options() {
     return new org.apache.commons.cli.Options()
-        .addOption(null, "cluster", false, "also run a job under both collectors")
+        .addOption(null, "cluster", false, "also run a job under Hadoop and under Spillway")
         .addOption(
             null, "maps", true, "the map tasks of that job (8); use enough to reach every host");
   }
@@ -70,21 +75,54 @@ final class Check implements Command {
     for (String name : WORKLOADS) {
       boolean agrees =
           digest(name, Contender.STOCK, site) == digest(name, Contender.SPILLWAY, site);
-      out.println(
-          agrees
-              ? "ok      " + name + " agrees with Hadoop's collector"
-              : "FAILED  " + name + " differs from Hadoop's collector");
-      isWell &= agrees;
+      isWell &= report(name, agrees, "collector", out);
+    }
+    for (String name : SHUFFLE_WORKLOADS) {
+      isWell &= report(name, shufflesAgree(name, site), "shuffle", out);
     }
     return isWell;
   }
 
-  private static long digest(String name, Contender contender, JobConf site) throws Exception {
-    Workload workload = Workloads.named(name);
+  private static boolean report(String name, boolean agrees, String half, PrintStream out) {
+    out.println(
+        agrees
+            ? "ok      " + name + " agrees with Hadoop's " + half
+            : "FAILED  " + name + " differs from Hadoop's " + half);
+    return agrees;
+  }
+
+  /** The buffer is so small that the records spill. */
+  private static JobConf configure(Workload workload, JobConf site) {
     JobConf job = workload.configure(site);
     job.setInt(MRJobConfig.IO_SORT_MB, 1);
-    job.setNumReduceTasks(4);
     job.setBoolean(Options.ENABLED, true);
+    return job;
+  }
+
+  private static boolean shufflesAgree(String name, JobConf site) throws Exception {
+    Workload workload = Workloads.named(name);
+    JobConf job = configure(workload, site);
+    try (Scratch scratch = new Scratch()) {
+      MapOutputs maps = new MapOutputs(scratch.folder, SHUFFLED_MAPS);
+      long written = maps.write(workload, job, RECORDS);
+      boolean agree = true;
+      for (Contender contender : new Contender[] {Contender.STOCK, Contender.SPILLWAY}) {
+        try {
+          ReduceHarness harness =
+              new ReduceHarness(job, scratch.file(contender.name()), maps.files, 0, 0);
+          agree &= Digest.ofShuffle(harness, contender) == written;
+        } catch (IOException | UncheckedIOException failure) {
+          throw new IOException(name + " fails on the shuffle of " + contender.label, failure);
+        }
+      }
+      return agree;
+    }
+  }
+
+  private static long digest(String name, Contender contender, JobConf site) throws Exception {
+    Workload workload = Workloads.named(name);
+    JobConf job = configure(workload, site);
+    job.setNumReduceTasks(4);
     try (Scratch scratch = new Scratch()) {
       Harness harness = new Harness(job, scratch.folder, 0);
       workload.prepare(harness, RECORDS).runOn(contender);

@@ -32,11 +32,14 @@ import org.apache.hadoop.mapreduce.lib.input.NLineInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.net.NetUtils;
 
-/** Submits a small word count under each collector, and compares what the reducers wrote. */
+/**
+ * Submits a small word count under Hadoop and under Spillway, and compares what the reducers wrote.
+ */
 final class ClusterCheck {
   private static final int WORDS_PER_MAP = 100_000;
+  private static final int REDUCERS = 2;
 
-  /** A task that is not on Spillway counts this as a word, with its host. */
+  /** A map task that is not on Spillway counts this as a word, with its host. */
   private static final String NOT_NATIVE = "!";
 
   private ClusterCheck() {}
@@ -72,8 +75,9 @@ final class ClusterCheck {
           seeds.write((map + "\n").getBytes(StandardCharsets.US_ASCII));
         }
       }
-      List<String> expected = runJob(site, Contender.STOCK, folder);
-      List<String> actual = runJob(site, Contender.SPILLWAY, folder);
+      List<String> expected = results(runJob(site, Contender.STOCK, folder));
+      Job ours = runJob(site, Contender.SPILLWAY, folder);
+      List<String> actual = results(ours);
       boolean isWell = true;
       for (String line : actual) {
         if (line.startsWith(NOT_NATIVE)) {
@@ -86,6 +90,12 @@ final class ClusterCheck {
                   + "; their logs say why");
           isWell = false;
         }
+      }
+      long fellBack = REDUCERS - counter(ours, SpillwayCounter.NATIVE_REDUCES);
+      if (fellBack > 0) {
+        out.println(
+            "FAILED  " + fellBack + " of " + REDUCERS + " reducers fell back; their logs say why");
+        isWell = false;
       }
       actual.removeIf(line -> line.startsWith(NOT_NATIVE));
       boolean agrees = !expected.isEmpty() && actual.equals(expected);
@@ -100,16 +110,17 @@ final class ClusterCheck {
     }
   }
 
-  private static List<String> runJob(JobConf site, Contender contender, Path folder)
-      throws Exception {
-    Job job = Job.getInstance(site, "Spillway check, with the collector of " + contender.label);
-    job.getConfiguration().set(MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR, contender.className);
+  private static Job runJob(JobConf site, Contender contender, Path folder) throws Exception {
+    Job job =
+        Job.getInstance(
+            site, "Spillway check, with the collector and shuffle of " + contender.label);
+    contender.settings().forEach(job.getConfiguration()::set);
     job.getConfiguration().setInt(MRJobConfig.IO_SORT_MB, 1);
     job.setJarByClass(ClusterCheck.class);
     job.setInputFormatClass(NLineInputFormat.class);
     job.setMapperClass(WordMaker.class);
     WordCount.sumCounts(job);
-    job.setNumReduceTasks(2);
+    job.setNumReduceTasks(REDUCERS);
     Path output = new Path(folder, contender.name());
     NLineInputFormat.addInputPath(job, new Path(folder, "seeds"));
     FileOutputFormat.setOutputPath(job, output);
@@ -117,13 +128,22 @@ final class ClusterCheck {
     if (!job.waitForCompletion(false)) {
       throw new IOException(
           job.getJobID()
-              + " failed, with the collector of "
+              + " failed, with the collector and shuffle of "
               + contender.label
               + ": "
               + job.getStatus().getFailureInfo());
     }
+    return job;
+  }
+
+  private static long counter(Job job, SpillwayCounter counter) throws IOException {
+    return job.getCounters().findCounter(SpillwayCounter.GROUP, counter.name()).getValue();
+  }
+
+  private static List<String> results(Job job) throws IOException {
+    Path output = FileOutputFormat.getOutputPath(job);
     List<String> lines = new ArrayList<>();
-    FileSystem files = output.getFileSystem(site);
+    FileSystem files = output.getFileSystem(job.getConfiguration());
     for (FileStatus part : files.globStatus(new Path(output, "part-*"))) {
       try (BufferedReader reader =
           new BufferedReader(
@@ -132,10 +152,7 @@ final class ClusterCheck {
       }
     }
     // A class that fails to load only as the collector starts shows in no mapper.
-    long unloadable =
-        job.getCounters()
-            .findCounter(SpillwayCounter.GROUP, SpillwayCounter.FALLBACK_UNLOADABLE.name())
-            .getValue();
+    long unloadable = counter(job, SpillwayCounter.FALLBACK_UNLOADABLE);
     if (unloadable > 0 && lines.stream().noneMatch(line -> line.startsWith(NOT_NATIVE))) {
       lines.add(NOT_NATIVE + "unknown hosts\t" + unloadable);
     }

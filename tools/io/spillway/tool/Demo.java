@@ -17,7 +17,7 @@ import java.util.Locale;
 import org.apache.commons.cli.CommandLine;
 import org.apache.hadoop.mapred.JobConf;
 
-/** Counts words on the local job runner, once with each collector. */
+/** Counts words on the local job runner, once with Hadoop alone and once with Spillway. */
 final class Demo implements Command {
   private static final int DEFAULT_INPUT_MB = 100;
 
@@ -28,7 +28,7 @@ final class Demo implements Command {
 
   @Override
   public String description() {
-    return "Counts the words of text files, or of made-up text, under both collectors.";
+    return "Counts the words of text files, or of made-up text, without Spillway and with it.";
   }
 
   @Override
@@ -67,6 +67,7 @@ final class Demo implements Command {
           stock[0] / 1e3,
           ours[0] / 1e3);
       out.printf("%-26s %7d MB %7d MB%n", "Live heap of the map task", stock[1], ours[1]);
+      out.printf("%-26s %7d MB %7d MB%n", "Live heap of the reducer", stock[4], ours[4]);
       return true;
     }
   }
@@ -96,7 +97,7 @@ final class Demo implements Command {
 
   private static long[] count(Contender contender, Scratch scratch, PrintStream out)
       throws IOException, InterruptedException {
-    out.println("Counting words with the collector of " + contender.label);
+    out.println("Counting words with the collector and shuffle of " + contender.label);
     return new ChildJvm()
         .run(
             scratch.folder,

@@ -103,7 +103,7 @@ public final class Main {
   }
 
   private static void printHelp(Map<String, Command> commands, PrintStream out) {
-    out.println("Spillway " + Version.NUMBER + ", an off-heap map output collector for MapReduce");
+    out.println("Spillway " + Version.NUMBER + ", an off-heap collector and shuffle for MapReduce");
     out.println(
         "Usage: hadoop jar spillway.jar COMMAND [-conf FILE] [-D NAME=VALUE]... [OPTION]...");
     commands.forEach(

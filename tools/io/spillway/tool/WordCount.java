@@ -14,6 +14,7 @@ import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
@@ -21,7 +22,8 @@ import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 
 /** The demo's job, as an ordinary user would write it. It runs in a JVM of its own. */
 public final class WordCount {
-  private static final AtomicLong MOST_LIVE_HEAP = new AtomicLong();
+  private static final AtomicLong MAP_HEAP = new AtomicLong();
+  private static final AtomicLong REDUCE_HEAP = new AtomicLong();
 
   private WordCount() {}
 
@@ -41,10 +43,22 @@ public final class WordCount {
 
     @Override
     protected void cleanup(Context context) {
-      System.gc();
-      Runtime runtime = Runtime.getRuntime();
-      MOST_LIVE_HEAP.accumulateAndGet(runtime.totalMemory() - runtime.freeMemory(), Math::max);
+      noteLiveHeap(MAP_HEAP);
     }
+  }
+
+  /** Notes how much of the heap is in use once the shuffle has the records ready. */
+  public static final class Summer extends IntSumReducer<Text> {
+    @Override
+    protected void setup(Reducer<Text, IntWritable, Text, IntWritable>.Context context) {
+      noteLiveHeap(REDUCE_HEAP);
+    }
+  }
+
+  private static void noteLiveHeap(AtomicLong most) {
+    System.gc();
+    Runtime runtime = Runtime.getRuntime();
+    most.accumulateAndGet(runtime.totalMemory() - runtime.freeMemory(), Math::max);
   }
 
   static void sumCounts(Job job) {
@@ -61,6 +75,7 @@ public final class WordCount {
         .forEach(job.getConfiguration()::set);
     job.setMapperClass(Splitter.class);
     sumCounts(job);
+    job.setReducerClass(Summer.class);
     FileInputFormat.addInputPath(job, new Path(arguments[1]));
     FileOutputFormat.setOutputPath(job, new Path(arguments[2]));
     long start = System.nanoTime();
@@ -69,8 +84,9 @@ public final class WordCount {
     }
     ChildJvm.report(
         TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start),
-        MOST_LIVE_HEAP.get() >> 20,
+        MAP_HEAP.get() >> 20,
         job.getCounters().findCounter(TaskCounter.MAP_OUTPUT_RECORDS).getValue(),
-        job.getCounters().findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue());
+        job.getCounters().findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue(),
+        REDUCE_HEAP.get() >> 20);
   }
 }

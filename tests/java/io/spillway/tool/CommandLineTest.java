@@ -35,7 +35,7 @@ class CommandLineTest {
   @Test
   void helpNamesEveryCommand() {
     assertThat(run(0, "bench", "--help"))
-        .contains("check", "--cluster", "explain", "demo", "tera-wide")
+        .contains("check", "--cluster", "explain", "demo", "tera-wide", "reduce-tera-4000")
         .isEqualTo(run(2));
   }
 
@@ -70,6 +70,8 @@ class CommandLineTest {
     job.set("mapreduce.map.output.key.class", "org.apache.hadoop.io.Text");
     job.set("mapreduce.map.java.opts", "-Xmx1600m -verbose:gc");
     job.setInt("mapreduce.map.memory.mb", 2048);
+    job.setInt("mapreduce.reduce.memory.mb", 4000);
+    job.set("mapreduce.reduce.java.opts", "-Xmx3000m");
     job.setCompressMapOutput(true);
     File file = new File(folder, "my job.xml");
     try (OutputStream out = Files.newOutputStream(file.toPath())) {
@@ -84,10 +86,16 @@ class CommandLineTest {
                 "io.sort.mb=512",
                 "-Dmapreduce.job.encrypted-intermediate-data=true"))
         .contains(
+            "Shuffle     Spillway",
+            "collector.class=io.spillway.SpillwayCollector",
+            "consumer.plugin.class=io.spillway.SpillwayShuffle",
             "Order       native",
             "Codec       native zlib",
             "Encryption  native AES",
             "The buffer is cut from 512 MB")
+        .containsPattern("of it, the shuffle buffer +2100 +0")
+        .containsPattern("shuffle buffer off the heap +0 +512")
+        .containsPattern("reduce.memory.mb=\\d+ -Dmapreduce.reduce.java.opts='-Xmx3000m'")
         .containsPattern("memory.mb=\\d+ -Dmapreduce.map.java.opts='-Xmx1600m -verbose:gc'")
         .contains("-Dmapreduce.map.java.opts='-Xmx1243m -verbose:gc'");
   }
@@ -109,7 +117,8 @@ class CommandLineTest {
   @Test
   void explainSaysWhyAJobWouldNotRunNatively() {
     assertThat(run(1, "explain", "-Dspillway.enabled=false"))
-        .contains("Hadoop's, with a 100 MB buffer", "spillway.enabled is false");
+        .contains(
+            "Hadoop's, with a 100 MB buffer", "Shuffle     Hadoop's", "spillway.enabled is false");
     assertThat(run(0, "explain", "-Dmapreduce.job.reduces=0")).contains("no reducers");
     assertThat(run(0, "explain", "-Dmapreduce.map.output.key.class=my.Key"))
         .contains("add its jars with -libjars", "my.Key", "container");
@@ -142,7 +151,9 @@ class CommandLineTest {
                 "-Dmapreduce.client.completion.pollinterval=50"))
         .contains(
             "ok      wordcount agrees",
+            "ok      reduce-index agrees with Hadoop's shuffle",
             "FAILED  2 tasks fell back on ",
+            "FAILED  2 of 2 reducers fell back",
             "ok      the results agree");
   }
 
@@ -154,7 +165,10 @@ class CommandLineTest {
             .toFile();
     File other = Files.writeString(new File(folder, ".hidden").toPath(), "to be").toFile();
     assertThat(run(0, "demo", one, other))
-        .contains("The results are equal: 6 words, 4 of them distinct", "Live heap");
+        .contains(
+            "The results are equal: 6 words, 4 of them distinct",
+            "Live heap of the map task",
+            "Live heap of the reducer");
   }
 
   @Test
@@ -182,10 +196,14 @@ class CommandLineTest {
                 "--out",
                 folder,
                 "avro",
+                "reduce-small",
                 "SecondarySort"))
-        .contains("avro, run 1 of 1, Spillway: ", "ratio");
+        .contains("avro, run 1 of 1, Spillway: ", "ratio")
+        .doesNotContain("avro, run 1 of 1, Hadoop tuned");
     assertThat(Files.readAllLines(new File(folder, "bench.csv").toPath()))
-        .hasSize(5)
+        .hasSize(10)
+        .anyMatch(line -> line.matches("reduce-small,Hadoop tuned(,[\\d.]+){5},"))
+        .anyMatch(line -> line.matches("reduce-small,Spillway(,[\\d.]+){5},"))
         .anyMatch(line -> line.matches("SecondarySort,Spillway(,[\\d.]+){5},"));
     assertThat(
             DocumentBuilderFactory.newInstance()
@@ -193,6 +211,6 @@ class CommandLineTest {
                 .parse(new File(folder, "bench.svg"))
                 .getElementsByTagName("rect")
                 .getLength())
-        .isEqualTo(4);
+        .isEqualTo(7);
   }
 }
