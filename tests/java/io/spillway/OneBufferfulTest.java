@@ -150,7 +150,8 @@ class OneBufferfulTest {
         start = buffer.getPosition();
         in.skipBytes(LENGTH);
       } else {
-        in.readFully(bytes = new byte[LENGTH]);
+        bytes = new byte[LENGTH];
+        in.readFully(bytes);
         start = 0;
       }
     }
