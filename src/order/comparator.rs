@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
+use crate::order::key::Key;
 
 /// A window is full at either limit. That bounds the heap that the host needs for it.
 pub const WINDOW_KEYS: usize = 8192;
@@ -124,6 +125,13 @@ impl KeyWindow {
     pub fn key(&self, index: usize) -> &[u8] {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.bytes[start as usize..self.ends[index] as usize]
+    }
+
+    /// The same, with what follows it, from which words load faster.
+    #[inline]
+    pub fn padded_key(&self, index: usize) -> Key<'_> {
+        let len = self.key(index).len();
+        Key::at_start_of(&self.bytes[self.ends[index] as usize - len..], len)
     }
 
     pub fn key_count(&self) -> usize {

@@ -1,8 +1,10 @@
 //! Shares the pool among the fetchers, and has a worker make room.
 //!
-//! Nothing goes to disk until a segment does not fit. From then on the worker spills each half of
-//! the pool while the fetchers fill the other. A fetcher waits only for the worker or for another
-//! fetcher's stream, and holds nothing while it waits.
+//! Nothing goes to disk until a segment does not fit. It then becomes a spill as it is, which saves
+//! its records a merge, unless it is small or the last merge could not take another file. Such a
+//! segment waits, and from then on the worker spills each half of the pool while the fetchers fill
+//! the other. A fetcher waits only for the worker or for another fetcher's stream, and holds nothing
+//! while it waits.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -14,12 +16,15 @@ use crate::base::error::{Error, Result, catch_panic};
 use crate::base::memory::Lease;
 use crate::format::codec::{Codec, Decoder};
 use crate::order::JobOrder;
+use crate::spill::rounds::most_fan_in;
 use crate::task::Task;
 
 /// With this many runs in memory, small ones are merged. With twice as many, fetchers wait.
 const MOST_HELD: usize = 256;
 /// A segment of more than this part of the pool goes to disk, and does not wait for room.
 const LARGE_DIVISOR: u64 = 4;
+/// A segment of less than this part is not worth a file of its own.
+const SMALL_DIVISOR: u64 = 128;
 /// What all fetches together may use beside the pool: each for its input, and for writing a spill.
 const WORKING_LEN: usize = 8 << 20;
 const INPUT_LEN: usize = 128 << 10;
@@ -46,6 +51,8 @@ struct State {
     working_len: usize,
     wants_sample: bool,
     has_overflowed: bool,
+    /// How many more segments may become spills as they are. Counted when the first one would.
+    spare_files: Option<usize>,
     worker: Worker,
     has_ended: bool,
 }
@@ -94,9 +101,10 @@ impl Holding {
     pub fn admit(self: &Arc<Self>, raw_len: u64) -> Result<Admission<'_>> {
         let pool_len = self.task.settings.pool_len as u64;
         let is_large = raw_len > pool_len / LARGE_DIVISOR;
+        let is_small = raw_len < pool_len / SMALL_DIVISOR;
         let working_len = INPUT_LEN
             + self.codec.as_ref().map_or(0, Codec::decoder_len)
-            + if is_large { WRITING_LEN } else { 0 };
+            + if is_small { 0 } else { WRITING_LEN };
         let mut state = self.state();
         let lease = loop {
             self.task.check()?;
@@ -109,10 +117,10 @@ impl Holding {
                 && state.worker != Worker::NeedsPool;
             if has_turn {
                 let lease = self.task.pool.lease(raw_len.min(pool_len + 1) as usize);
-                state.has_overflowed |= lease.is_none();
-                if lease.is_some() || is_large {
+                if lease.is_some() || (!is_small && self.take_spare_file(&mut state)) || is_large {
                     break lease;
                 }
+                state.has_overflowed = true;
             }
             self.start_worker_if_due(&mut state, has_turn)?;
             state = self.task.stats.wait_nanos.time(|| self.wait(state))?;
@@ -180,6 +188,12 @@ impl Holding {
         (state.staged, state.idle_decoders) = Default::default();
         self.changed.notify_all();
         self.task.check().map(|()| std::mem::take(&mut state.runs))
+    }
+
+    fn take_spare_file(&self, state: &mut State) -> bool {
+        // A quarter of the last merge stays for the worker's spills and for held runs.
+        let spare = state.spare_files.get_or_insert_with(|| most_fan_in(&self.task) * 3 / 4);
+        spare.checked_sub(1).inspect(|&fewer| *spare = fewer).is_some()
     }
 
     fn start_worker_if_due(self: &Arc<Self>, state: &mut State, is_pool_full: bool) -> Result<()> {

@@ -80,10 +80,13 @@ impl Merging {
         {
             self.merge_smaller_half(runs, &order)?;
         }
-        if !runs.spills.spills.is_empty()
+        while !runs.held.is_empty()
+            && !runs.spills.spills.is_empty()
             && !runs.spills.has_room_for(&self.task, &runs.held_keys())
         {
-            self.spill_held(runs, &order)?;
+            // Often a little read space is all that is missing.
+            let inputs = runs.take_smallest((runs.held.len() / 4).max(1));
+            self.spill(inputs, runs, &order)?;
         }
         runs.spills.merge_until_one_round_is_left(&self.task, &order)?;
         Ok(order)

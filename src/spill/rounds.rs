@@ -108,3 +108,8 @@ pub fn fan_in_for_keys(keys: impl Iterator<Item = usize>) -> usize {
     });
     too_many.unwrap_or(MOST_FAN_IN)
 }
+
+/// How many plain spills one merge can take at best.
+pub fn most_fan_in(task: &Task) -> usize {
+    SpillSet::new(false).fan_in_for_files(task, task.settings.pool_len / 2).min(MOST_FAN_IN)
+}

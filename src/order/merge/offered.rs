@@ -1,5 +1,7 @@
 //! The keys that a merge's inputs have offered, and picking among them by a layout.
 
+use std::cmp::Ordering;
+
 use super::loser_tree::{LoserTree, Player};
 use crate::base::error::{Error, Result};
 use crate::order::comparator::{KeyWindow, Offer, WINDOW_BYTES};
@@ -17,6 +19,40 @@ impl Input {
     #[inline(always)]
     fn key(&self, index: usize) -> Option<&[u8]> {
         (index < self.keys.key_count()).then(|| self.keys.key(index))
+    }
+}
+
+/// An input's next key. Learned keys often tie on their first word, so it has the second one too.
+struct Head<'a> {
+    index: usize,
+    key: Option<Key<'a>>,
+    words: [u64; 2],
+    /// Where keys that share both words go on.
+    rest: Option<Depth>,
+}
+
+impl<'a> Head<'a> {
+    #[inline(always)]
+    fn of(layout: &Layout, input: &'a Input, index: usize) -> Self {
+        if index == input.keys.key_count() {
+            return Self { index, key: None, words: [u64::MAX; 2], rest: None };
+        }
+        let key = input.keys.padded_key(index);
+        let first = layout.word(key, Depth::default());
+        let (second, rest) = layout.after(first, Depth::default()).map_or((0, None), |depth| {
+            let second = layout.word(key, depth);
+            (second, layout.after(second, depth))
+        });
+        Self { index, key: Some(key), words: [first, second], rest }
+    }
+
+    /// For two with the same first word. One that has ended comes last.
+    #[inline(always)]
+    fn compare_tied(&self, other: &Self, layout: &Layout) -> Ordering {
+        self.words[1].cmp(&other.words[1]).then_with(|| match (self.key, other.key, self.rest) {
+            (Some(left), Some(right), Some(rest)) => layout.compare_from(left, right, rest),
+            (left, right, _) => left.is_none().cmp(&right.is_none()),
+        })
     }
 }
 
@@ -55,33 +91,24 @@ impl Offered {
     /// As `Merger::pick`, but it draws no key.
     pub fn propose(&mut self, layout: &Layout, picks: &mut [u32]) -> usize {
         let inputs = &self.inputs[..];
-        let mut next: Vec<_> = inputs.iter().map(|input| input.next).collect();
-        let head = |next: &[usize], input: usize| inputs[input].key(next[input]).map(Key::new);
-        let player = |next: &[usize], input| Player {
-            word: head(next, input).map_or(u64::MAX, |key| layout.word(key, Depth::default())),
-            input,
+        let mut heads: Vec<_> =
+            inputs.iter().map(|input| Head::of(layout, input, input.next)).collect();
+        let player = |heads: &[Head], input: usize| Player { word: heads[input].words[0], input };
+        let wins_tie = |heads: &[Head], one: Player, other: Player| {
+            let order = heads[one.input].compare_tied(&heads[other.input], layout);
+            order.then(one.input.cmp(&other.input)).is_lt()
         };
-        let wins_tie = |next: &[usize], one: Player, other: Player| match (
-            head(next, one.input),
-            head(next, other.input),
-        ) {
-            (Some(left), Some(right)) => {
-                let order = layout.compare_from(left, right, Depth::default());
-                order.then(one.input.cmp(&other.input)).is_lt()
-            }
-            (left, _) => left.is_some(),
-        };
-        let players = (0..inputs.len()).map(|input| player(&next, input));
-        self.tree.start(players, |one, other| wins_tie(&next, one, other));
+        let players = (0..inputs.len()).map(|input| player(&heads, input));
+        self.tree.start(players, |one, other| wins_tie(&heads, one, other));
         let mut input = self.tree.winner().input;
         for (count, pick) in (1..).zip(&mut *picks) {
             *pick = input as u32;
-            next[input] += 1;
-            if next[input] == inputs[input].keys.key_count() && inputs[input].has_more {
+            heads[input] = Head::of(layout, &inputs[input], heads[input].index + 1);
+            if heads[input].key.is_none() && inputs[input].has_more {
                 return count;
             }
-            let moved = player(&next, input);
-            input = self.tree.replay(moved, |one, other| wins_tie(&next, one, other)).input;
+            let moved = player(&heads, input);
+            input = self.tree.replay(moved, |one, other| wins_tie(&heads, one, other)).input;
         }
         picks.len()
     }

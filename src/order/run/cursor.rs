@@ -5,7 +5,7 @@
 
 use super::{HeldRun, Run};
 use crate::base::error::{Error, Result};
-use crate::base::memory::Lease;
+use crate::base::memory::{Lease, prefetch};
 use crate::base::stream::Source;
 use crate::format::record::{Frame, MAX_HEADER_LEN, copy_at_least};
 use crate::order::key::Key;
@@ -48,6 +48,9 @@ impl<'a> Cursor<'a> {
         match self.frame_at(self.at) {
             Some(frame) => {
                 (self.frame, self.left) = (frame, frame.end);
+                // A merge reads more streams than the processor follows by itself.
+                prefetch(&self.window, self.at + frame.end + 64);
+                prefetch(&self.window, self.at + frame.end + 128);
                 Ok(true)
             }
             None => self.refill_and_advance(),

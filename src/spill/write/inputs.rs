@@ -17,8 +17,9 @@ use crate::task::{StepProgress, Task};
 pub const LEAST_BYTES_FOR_TWO_LANES: u64 = 2 << 20;
 /// A lane holds a key of each input. If their longest keys add up to more, one lane must do.
 const MOST_KEY_BYTES_FOR_TWO_LANES: usize = 1 << 20;
-/// More read space for each input would only fall out of the cache.
+/// More read space for each input, or for all of a lane's, would only fall out of the cache.
 const MOST_READ_SPACE: usize = 256 << 10;
+const MOST_LANE_SPACE: usize = 4 << 20;
 const PROOF_WINDOW_LEN: usize = 64 << 10;
 
 /// Reading uses up the held runs, and leaves the others as they are.
@@ -125,7 +126,8 @@ impl Inputs<'_> {
             return Ok(None);
         }
         let least = self.windowed_count() * Spill::least_read_space(self.spills);
-        let most = 2 * (least + self.windowed_count() * MOST_READ_SPACE);
+        let lanes = task.settings.partitions.min(2);
+        let most = lanes * (least + (self.windowed_count() * MOST_READ_SPACE).min(MOST_LANE_SPACE));
         let pooled = task.pool.lease_up_to(most).filter(|space| space.len() >= least);
         pooled.map_or_else(|| task.pool.lease_beside(most), Ok).map(Some)
     }
