@@ -55,6 +55,8 @@ final class MapSideTrial {
             new MapSideTrial(job, hadoops, Delivery.ofSpillway(job.conf(), job.feed()));
         witness.assertNoBreachBut();
         trial.compare();
+        ReduceSideTrial.run(job, trial.ours.rows);
+        witness.assertNoBreachBut();
         return trial.events();
       }
     } catch (AssertionError | Exception failure) {

@@ -20,6 +20,7 @@ public final class EveryTaskRanNatively implements BeforeAllCallback, AfterAllCa
     log.close();
     assertThat(log.lines)
         .anyMatch(line -> line.contains("peak native memory"))
-        .noneMatch(line -> line.contains("Hadoop's collector"));
+        .noneMatch(line -> line.contains("Hadoop's collector"))
+        .noneMatch(line -> line.contains("Hadoop's shuffle"));
   }
 }
