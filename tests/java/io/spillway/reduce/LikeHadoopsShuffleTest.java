@@ -192,9 +192,10 @@ class LikeHadoopsShuffleTest {
             "io.compression.codec.lz4.use.lz4hc",
             isLz4hc);
     boolean isSlow = codec.startsWith("BZip2");
+    boolean isZlib = named.endsWith("zlib") || named.endsWith("gzip");
     try (MapOutputs maps = new MapOutputs(job)) {
       for (Contender contender : List.of(Contender.STOCK, Contender.SPILLWAY)) {
-        maps.add(contender, MapOutputs.sized(1, isSlow ? 200 : 3000, 100));
+        maps.add(contender, MapOutputs.sized(1, isZlib || isSlow ? 200 : 3000, 100));
         maps.add(contender, MapOutputs.sized(2, 0, 0));
         if (!isSlow) {
           maps.add(contender, MapOutputs.sized(3, 2, 600_000));

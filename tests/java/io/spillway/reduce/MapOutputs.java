@@ -25,8 +25,8 @@ final class MapOutputs implements AutoCloseable {
   private final JobConf job;
 
   MapOutputs(JobConf job) throws IOException {
-    // Room enough that no map spills twice.
-    this.job = ReduceRun.withoutChmod(Jobs.withBuffer(job, 12));
+    // Small, since under -Xcheck:jni each call of Hadoop's zlib copies the whole buffer.
+    this.job = ReduceRun.withoutChmod(Jobs.withBuffer(job, 2));
   }
 
   /** By Spillway's collector and Hadoop's in turn. */
