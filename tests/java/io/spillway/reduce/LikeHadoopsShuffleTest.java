@@ -159,7 +159,8 @@ class LikeHadoopsShuffleTest {
   @CsvSource({"true,0", "true,160", "false,0", "false,160"})
   void unsortedSegmentsAreMergedByTheirHeads(boolean isNative, int padding) throws Exception {
     JobConf job =
-        Jobs.withCombiner(isNative ? Jobs.of(Text.class, IntWritable.class) : NAMED, Renaming.class);
+        Jobs.withCombiner(
+            isNative ? Jobs.of(Text.class, IntWritable.class) : NAMED, Renaming.class);
     job.setUseNewMapper(true);
     job.setUseNewReducer(true);
     assertOrderLikeHadoop(

@@ -146,8 +146,9 @@ class ShuffleBoundsTest {
           reduce(ReduceRun.HADOOPS, BUFFER_MB, maps, 10);
         } catch (IOException failure) {
           ranOut = ExceptionUtils.getRootCause(failure) instanceof OutOfMemoryError;
+        } finally {
+          Reference.reachabilityFence(table);
         }
-        Reference.reachabilityFence(table);
         ChildJvm.report(records, ranOut ? 1 : 0);
       }
     }
