@@ -99,7 +99,10 @@ class RealReducersTest {
   /** Emits many records for a line. */
   public static final class NewMapper extends Mapper<LongWritable, Text, Keys.Named, Rest> {
     @Override
-    protected void map(LongWritable offset, Text line, Context context)
+    protected void map(
+        LongWritable offset,
+        Text line,
+        Mapper<LongWritable, Text, Keys.Named, Rest>.Context context)
         throws IOException, InterruptedException {
       for (Keys.Named key : keysOf(line)) {
         context.write(key, Rest.of(key));
