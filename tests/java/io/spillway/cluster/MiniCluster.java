@@ -1,8 +1,13 @@
 package io.spillway.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
@@ -10,19 +15,28 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskCompletionEvent;
+import org.apache.hadoop.util.GenericOptionsParser;
 import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** HDFS and YARN on loopback, with real containers and the physical memory check really on. */
 final class MiniCluster implements AutoCloseable {
+  static final String JAR = System.getProperty("spillway.test.jar");
+
+  /** For JVMs that are over before the optimizing compiler would have paid for itself. */
+  private static final String QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
   final FileSystem files;
 
   private final MiniDFSCluster hdfs;
   private final MiniMRYarnCluster yarn;
 
-  MiniCluster() throws IOException {
-    Configuration settings = new Configuration();
+  MiniCluster(Configuration settings) throws IOException {
+    assertThatThrownBy(() -> Class.forName("io.spillway.SpillwayCollector"))
+        .isInstanceOf(ClassNotFoundException.class);
     hdfs = new MiniDFSCluster.Builder(settings).numDataNodes(1).build();
     files = hdfs.getFileSystem();
     settings.set("fs.defaultFS", files.getUri().toString());
@@ -43,30 +57,81 @@ final class MiniCluster implements AutoCloseable {
     yarn.start();
   }
 
-  /** Selects Spillway, which must be shipped with the job, and spends no time on polling. */
+  /** Selects both halves of Spillway, which must be shipped with the job, and spends no time on polling. */
   JobConf settings() {
     JobConf job = new JobConf(yarn.getConfig());
     job.set("mapreduce.job.map.output.collector.class", "io.spillway.SpillwayCollector");
+    job.set("mapreduce.job.reduce.shuffle.consumer.plugin.class", "io.spillway.SpillwayShuffle");
     job.setBoolean("spillway.fallback", false);
     job.setMaxMapAttempts(1);
+    job.setMaxReduceAttempts(1);
     job.setSpeculativeExecution(false);
     job.setInt("yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", 100);
     job.setInt("mapreduce.client.completion.pollinterval", 100);
     job.setInt("mapreduce.client.progressmonitor.pollinterval", 100);
-    job.set("yarn.app.mapreduce.am.command-opts", "-Xmx1024m -XX:TieredStopAtLevel=1");
+    job.setInt("mapreduce.task.progress-report.interval", 200);
+    // Reducers start up while the maps run.
+    job.setFloat("mapreduce.job.reduce.slowstart.completedmaps", 0);
+    job.set("yarn.app.mapreduce.am.command-opts", "-Xmx1024m " + QUICK_START);
+    job.set("mapreduce.map.java.opts", QUICK_START);
+    job.set("mapreduce.reduce.java.opts", QUICK_START);
     return job;
   }
 
-  /** Spillway's lines in the logs of one job's containers, or with null, of all. */
-  List<String> logLines(JobID job) throws IOException {
-    String application = job == null ? "" : job.toString().replace("job", "application");
+  Job jobWith(String... genericOptions) throws IOException {
+    JobConf settings = settings();
+    new GenericOptionsParser(settings, genericOptions);
+    return Job.getInstance(settings);
+  }
+
+  /** Runs a job that has to succeed, with every reducer on Spillway. */
+  void run(Job job) throws Exception {
+    if (!job.waitForCompletion(false)) {
+      List<String> causes = new ArrayList<>(List.of(job.getStatus().getFailureInfo()));
+      for (TaskCompletionEvent event : job.getTaskCompletionEvents(0, 10)) {
+        causes.addAll(List.of(job.getTaskDiagnostics(event.getTaskAttemptId())));
+      }
+      throw new AssertionError(String.join("\n", causes));
+    }
+    assertThat(counter(job, "NATIVE_REDUCES")).isEqualTo(job.getNumReduceTasks());
+  }
+
+  static long counter(Job job, String name) throws IOException {
+    return job.getCounters().findCounter("Spillway", name).getValue();
+  }
+
+  String read(String path) throws IOException {
+    try (InputStream in = files.open(new Path(path))) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
+  }
+
+  Path write(String path, String text) throws IOException {
+    try (OutputStream out = files.create(new Path(path))) {
+      out.write(text.getBytes(UTF_8));
+    }
+    return new Path(path);
+  }
+
+  List<String> collectorLines(Job job) throws IOException {
+    return logLines(job, "] io.spillway.SpillwayCollector");
+  }
+
+  List<String> shuffleLines(Job job) throws IOException {
+    return logLines(job, "] io.spillway.SpillwayShuffle");
+  }
+
+  /** The lines with this text in the logs of a job's containers. */
+  List<String> logLines(Job job, String text) throws IOException {
+    String application = job.getJobID().toString().replace("job", "application");
     List<String> lines = new ArrayList<>();
     for (String folder :
         yarn.getNodeManager(0).getConfig().getStrings(YarnConfiguration.NM_LOG_DIRS)) {
       for (File log : FileUtils.listFiles(new File(folder), null, true)) {
-        if (log.getName().equals("syslog") && log.getPath().contains(application)) {
-          FileUtils.readLines(log, StandardCharsets.UTF_8).stream()
-              .filter(line -> line.contains("] io.spillway"))
+        // A reducer logs its shuffle to a file of its own.
+        if (log.getName().startsWith("syslog") && log.getPath().contains(application)) {
+          FileUtils.readLines(log, UTF_8).stream()
+              .filter(line -> line.contains(text))
               .forEach(lines::add);
         }
       }
