@@ -13,13 +13,13 @@ import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskCompletionEvent;
-import org.apache.hadoop.util.GenericOptionsParser;
 import org.apache.hadoop.mapreduce.v2.MiniMRYarnCluster;
+import org.apache.hadoop.util.GenericOptionsParser;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** HDFS and YARN on loopback, with real containers and the physical memory check really on. */
@@ -33,6 +33,13 @@ final class MiniCluster implements AutoCloseable {
 
   private final MiniDFSCluster hdfs;
   private final MiniMRYarnCluster yarn;
+
+  static {
+    // Avro makes only the classes that it is told of, and the history server reads these. It
+    // answers for a job whose master has gone.
+    System.setProperty(
+        "org.apache.avro.SERIALIZABLE_PACKAGES", "org.apache.hadoop.mapreduce.jobhistory");
+  }
 
   MiniCluster(Configuration settings) throws IOException {
     assertThatThrownBy(() -> Class.forName("io.spillway.SpillwayCollector"))
@@ -57,7 +64,10 @@ final class MiniCluster implements AutoCloseable {
     yarn.start();
   }
 
-  /** Selects both halves of Spillway, which must be shipped with the job, and spends no time on polling. */
+  /**
+   * Selects both halves of Spillway, which must be shipped with the job, and spends no time on
+   * polling.
+   */
   JobConf settings() {
     JobConf job = new JobConf(yarn.getConfig());
     job.set("mapreduce.job.map.output.collector.class", "io.spillway.SpillwayCollector");

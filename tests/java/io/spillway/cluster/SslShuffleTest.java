@@ -57,7 +57,7 @@ class SslShuffleTest {
           .anyMatch(line -> line.contains("codec native zlib, encryption AES"));
       assertThat(cluster.shuffleLines(job))
           .anyMatch(line -> line.contains("codec native zlib, encryption AES"));
-      assertThat(cluster.logLines(job, "/mapOutput?job="))
+      assertThat(cluster.logLines(job, "MapOutput URL for"))
           .isNotEmpty()
           .allMatch(line -> line.contains("https://"));
     }

@@ -67,11 +67,12 @@ class YarnTest {
 
   @Test
   void teraSortIsValid() throws Exception {
-    runOnStock(new TeraGen(), "-Dmapreduce.job.maps=2", "400000", "/tera/in");
+    runOnStock(new TeraGen(), "400000", "/tera/in");
     String[] arguments = {
       "-libjars",
       JAR,
       "-Dmapreduce.task.io.sort.mb=8",
+      "-Dmapreduce.input.fileinputformat.split.maxsize=20000000",
       "-Dmapreduce.job.reduces=2",
       "/tera/in",
       "/tera/out"
