@@ -13,17 +13,19 @@ import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 
-/** A job whose tasks keep 80% of their heaps alive, churn the rest, and pass on 700 MB. */
+/** A job whose tasks keep 80% of their heaps alive, churn the rest, and pass on much data. */
 final class Glutton {
-  static final int VALUE_BYTES = 1 << 10;
-  static final int RECORDS = 700 << 10;
+  private static final int VALUE_BYTES = 1 << 10;
+  private static final int RECORDS_PER_MB = 1 << 10;
 
   /** Long enough for the node manager to look several times. */
   private static final int LINGER_MILLIS = 1000;
 
   private Glutton() {}
 
-  static Job job(MiniCluster cluster, String... genericOptions) throws IOException {
+  /** Has one map for each size. */
+  static Job job(MiniCluster cluster, List<Integer> megabytes, String... genericOptions)
+      throws IOException {
     List<String> options =
         new ArrayList<>(
             List.of(
@@ -41,7 +43,9 @@ final class Glutton {
     job.setReducerClass(Reading.class);
     job.setOutputValueClass(BytesWritable.class);
     job.setOutputFormatClass(NullOutputFormat.class);
-    FileInputFormat.addInputPath(job, cluster.write("/glutton", "go"));
+    for (int size : megabytes) {
+      FileInputFormat.addInputPath(job, cluster.write("/glutton/" + size, String.valueOf(size)));
+    }
     return job;
   }
 
@@ -64,7 +68,8 @@ final class Glutton {
         throws IOException, InterruptedException {
       fillHeap(held);
       Random random = new Random(1);
-      for (int i = 0; i < RECORDS; i++) {
+      int records = Integer.parseInt(line.toString()) * RECORDS_PER_MB;
+      for (int i = 0; i < records; i++) {
         context.write(
             new LongWritable(random.nextLong()), new BytesWritable(new byte[VALUE_BYTES]));
       }
@@ -89,7 +94,7 @@ final class Glutton {
         context.write(key, new BytesWritable(value.copyBytes()));
         context.getCounter("Glutton", "BYTES_READ").increment(value.getLength());
         // Not at the very end, when Spillway has given its memory back.
-        if (++records == RECORDS / 10 * 9) {
+        if (++records == 500 * RECORDS_PER_MB) {
           Thread.sleep(LINGER_MILLIS);
         }
       }

@@ -154,14 +154,19 @@ class YarnTest {
 
   @Test
   void fullHeapsAndLargeBuffersFitTheContainersAndTheAdviceGivesTheFullBuffers() throws Exception {
-    Job fitted = Glutton.job(cluster);
+    // The large output goes to the reducer's disk. The small one is the most that stays in its
+    // buffer meanwhile, which is just under half.
+    Job fitted = Glutton.job(cluster, List.of(676, 24));
     cluster.run(fitted);
     assertThat(Glutton.bytesRead(fitted)).isEqualTo(700L << 20);
-    assertThat(counter(fitted, "BUFFER_CUT_TASKS")).isEqualTo(2);
+    assertThat(counter(fitted, "BUFFER_CUT_TASKS")).isEqualTo(3);
+    assertThat(cluster.shuffleLines(fitted))
+        .anyMatch(line -> line.matches(".*peak native memory [2-9]\\d MB.*"));
     List<String> map = advice("map", cluster.collectorLines(fitted));
     List<String> reduce = advice("reduce", cluster.shuffleLines(fitted));
 
-    Job advised = Glutton.job(cluster, map.get(0), map.get(1), reduce.get(0), reduce.get(1));
+    Job advised =
+        Glutton.job(cluster, List.of(600), map.get(0), map.get(1), reduce.get(0), reduce.get(1));
     cluster.run(advised);
     for (List<String> lines :
         List.of(cluster.collectorLines(advised), cluster.shuffleLines(advised))) {
@@ -174,6 +179,7 @@ class YarnTest {
     Job job =
         Glutton.job(
             cluster,
+            List.of(600),
             "-Dspillway.memory.reserve.mb=-1",
             "-Dmapreduce.job.reduce.slowstart.completedmaps=1");
     assertThat(job.waitForCompletion(false)).isFalse();
