@@ -15,7 +15,7 @@ use crate::task::Task;
 /// Each piece is checked while it is still in the cache.
 const PIECE_LEN: usize = 128 << 10;
 const SAMPLE_KEYS: usize = 2048;
-const SAMPLE_BYTES: usize = 32 << 10;
+pub const SAMPLE_BYTES: usize = 256 << 10;
 const MALFORMED: Error = Error::Damaged("a segment's records are malformed");
 
 /// What the sender says of a segment, without the cipher's header.

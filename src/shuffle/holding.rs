@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::fetch::{Fetched, Segment};
+use super::fetch::{self, Fetched, Segment};
 use super::merging::{Merging, Runs};
 use crate::base::error::{Error, Result, catch_panic};
 use crate::base::memory::Lease;
@@ -102,10 +102,12 @@ impl Holding {
         let pool_len = self.task.settings.pool_len as u64;
         let is_large = raw_len > pool_len / LARGE_DIVISOR;
         let is_small = raw_len < pool_len / SMALL_DIVISOR;
+        let mut state = self.state();
+        let wants_sample = state.wants_sample;
         let working_len = INPUT_LEN
+            + if wants_sample { raw_len.min(fetch::SAMPLE_BYTES as u64) as usize } else { 0 }
             + self.codec.as_ref().map_or(0, Codec::decoder_len)
             + if is_small { 0 } else { WRITING_LEN };
-        let mut state = self.state();
         let lease = loop {
             self.task.check()?;
             if state.has_ended {
@@ -126,7 +128,7 @@ impl Holding {
             state = self.task.stats.wait_nanos.time(|| self.wait(state))?;
         };
         state.working_len += working_len;
-        let (decoder, wants_sample) = (state.idle_decoders.pop(), state.wants_sample);
+        let decoder = state.idle_decoders.pop();
         drop(state);
         let mut admission = Admission { holding: self, lease, decoder, wants_sample, working_len };
         if let (None, Some(codec)) = (&admission.decoder, &self.codec) {

@@ -9,6 +9,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.util.DiskChecker.DiskErrorException;
 import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.util.Progressable;
@@ -19,6 +20,7 @@ public abstract class TaskHost implements Upcalls.Host {
   protected final FileSystem.Statistics fileStatistics;
 
   private final LocalFileSystem localFiles;
+  private final String localFolders;
   private final Progressable reporter;
   private final Progress mergePhase;
 
@@ -32,6 +34,7 @@ public abstract class TaskHost implements Upcalls.Host {
       throws IOException {
     this.reporter = reporter;
     this.mergePhase = mergePhase;
+    localFolders = job.get(MRConfig.LOCAL_DIR);
     localFiles = FileSystem.getLocal(job);
     FileSystem raw = localFiles.getRaw();
     fileStatistics = FileSystem.getStatistics(raw.getUri().getScheme(), raw.getClass());
@@ -43,12 +46,12 @@ public abstract class TaskHost implements Upcalls.Host {
    */
   protected final String pathFor(long size, Allocator allocator) throws IOException {
     Path path = null;
-    for (long asked = size; path == null; asked = asked * 3 / 4) {
+    for (long asked = size; path == null; asked = asked / 4 * 3) {
       try {
         path = allocator.allocate(asked);
       } catch (DiskErrorException noRoom) {
         if (asked == 0) {
-          throw noRoom;
+          throw new IOException("none of " + localFolders + " can be written to", noRoom);
         }
       }
     }

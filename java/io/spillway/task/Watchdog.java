@@ -14,8 +14,11 @@ import org.slf4j.LoggerFactory;
 public final class Watchdog extends Thread {
   private static final long PERIOD_MILLIS = 200;
 
-  /** How long {@link #release} waits for the job's code to return. */
+  /** How long {@link #release} waits for the job's code on a worker to return. */
   private static final long PATIENCE_MILLIS = 30_000;
+
+  /** And then for other threads' calls, such as a fetcher's whose connection has stalled. */
+  private static final long CALL_PATIENCE_MILLIS = 3000;
 
   private final WeakReference<Object> owner;
   private final Progressable reporter;
@@ -71,9 +74,11 @@ public final class Watchdog extends Thread {
         interrupt();
         join(PATIENCE_MILLIS);
       }
-      if (!workers.awaitEnd(PATIENCE_MILLIS) || !handle.awaitFreed(PATIENCE_MILLIS)) {
+      if (!workers.awaitEnd(PATIENCE_MILLIS) || !handle.awaitFreed(CALL_PATIENCE_MILLIS)) {
         LoggerFactory.getLogger(Watchdog.class)
-            .warn("The job's code has not returned. Spillway's buffer is freed when it does.");
+            .warn(
+                "The job's code or a fetch has not returned. Spillway's buffer is freed when it"
+                    + " does.");
       }
     } catch (InterruptedException impatient) {
       wasInterrupted = true;
