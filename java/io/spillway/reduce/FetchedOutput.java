@@ -35,10 +35,7 @@ final class FetchedOutput<K, V> extends MapOutput<K, V> {
       Reporter reporter)
       throws IOException {
     if (manager.javaCodec == null) {
-      fetch(
-          new Wire(input, Math.max(0, storedLength), reporter),
-          Math.max(0, storedLength),
-          rawLength);
+      fetch(new Wire(input, reporter), Math.max(0, storedLength), rawLength);
     } else {
       fetchDecoding(
           new IFileInputStream(input, storedLength, manager.plan.job), rawLength, reporter);
@@ -54,7 +51,7 @@ final class FetchedOutput<K, V> extends MapOutput<K, V> {
         decompressor.reset();
       }
       InputStream raw = manager.javaCodec.createInputStream(checked, decompressor);
-      fetch(new Wire(raw, rawLength, reporter), -1, rawLength);
+      fetch(new Wire(raw, reporter), -1, rawLength);
       // The checksum is verified with the last byte, which the codec may have had no use for.
       byte[] rest = new byte[512];
       while (checked.read(rest) >= 0) {
@@ -75,6 +72,7 @@ final class FetchedOutput<K, V> extends MapOutput<K, V> {
     } catch (IOException failure) {
       throw manager.ownFailure(failure);
     }
+    wire.end();
     if (wire.thrown instanceof Error) {
       throw (Error) wire.thrown;
     }
@@ -104,16 +102,14 @@ final class FetchedOutput<K, V> extends MapOutput<K, V> {
     return "SPILLWAY";
   }
 
-  private static final class Wire extends Upcalls.Wire {
+  private final class Wire extends Upcalls.Wire {
     private final InputStream stream;
-    private final long length;
     private final Reporter reporter;
     private Throwable thrown;
     private String finding;
 
-    Wire(InputStream stream, long length, Reporter reporter) {
+    Wire(InputStream stream, Reporter reporter) {
       this.stream = stream;
-      this.length = length;
       this.reporter = reporter;
     }
 
@@ -122,7 +118,8 @@ final class FetchedOutput<K, V> extends MapOutput<K, V> {
       try {
         // Not before now, so that a fetcher that waits for room holds no heap.
         if (piece == null) {
-          piece = new byte[(int) Math.max(1, Math.min(length, PIECE_BYTES))];
+          byte[] idle = manager.idlePieces.poll();
+          piece = idle != null ? idle : new byte[PIECE_BYTES];
         }
         int count;
         do {
@@ -133,6 +130,12 @@ final class FetchedOutput<K, V> extends MapOutput<K, V> {
       } catch (Throwable failure) {
         thrown = failure;
         throw failure;
+      }
+    }
+
+    void end() {
+      if (piece != null) {
+        manager.idlePieces.add(piece);
       }
     }
 

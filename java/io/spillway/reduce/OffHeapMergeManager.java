@@ -13,6 +13,8 @@ import io.spillway.task.Watchdog;
 import java.io.IOError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
@@ -28,6 +30,9 @@ public final class OffHeapMergeManager<K, V> implements MergeManager<K, V> {
 
   /** Null unless the job's codec has to decode. */
   final CompressionCodec javaCodec;
+
+  /** Arrays for the fetches to copy through, as many as ever ran at once. */
+  final Queue<byte[]> idlePieces = new ConcurrentLinkedQueue<>();
 
   private final ShuffleConsumerPlugin.Context<?, ?> context;
   private final BufferPlan buffer;
@@ -84,6 +89,7 @@ public final class OffHeapMergeManager<K, V> implements MergeManager<K, V> {
   @Override
   public RawKeyValueIterator close() throws IOException {
     hasStoppedFetching = true;
+    idlePieces.clear();
     shuffle.finish();
     context.getMergedMapOutputsCounter().increment(committedOutputs.get());
     return new ReducerInput(this, committedBytes.get());

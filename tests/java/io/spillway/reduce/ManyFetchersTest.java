@@ -206,8 +206,10 @@ class ManyFetchersTest {
   void releaseEndsAFetchThatWaitsForRoom() throws Exception {
     Segment most = Segment.of(PLAIN, Segment.rows(1000, 1000, new Random(1)));
     Segment small = Segment.of(PLAIN, Segment.rows(200, 1000, new Random(2)));
-    try (ManagerRun run = new ManagerRun(PLAIN)) {
+    try (ManagerRun run = new ManagerRun(Jobs.with(PLAIN, "mapreduce.task.io.sort.factor", 2))) {
       MapOutput<Object, Object> unsettled = run.fetch(most, new ByteArrayInputStream(most.bytes));
+      // This takes the one file that so narrow a merge can spare.
+      run.fetch(small, new ByteArrayInputStream(small.bytes)).commit();
       Future<?> waiting =
           fetchers.submit(() -> run.fetch(small, new ByteArrayInputStream(small.bytes)));
       Await.until(
