@@ -8,6 +8,12 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Hadoop's tests would pass on its own collector too, so each class must be seen to use ours. */
 public final class EveryTaskRanNatively implements BeforeAllCallback, AfterAllCallback {
+  static {
+    // Some of those classes empty this folder, so each JVM needs its own.
+    String shared = System.getProperty("test.build.data");
+    System.setProperty("test.build.data", shared + "-" + ProcessHandle.current().pid());
+  }
+
   private Log log;
 
   @Override
