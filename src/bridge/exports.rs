@@ -105,6 +105,18 @@ extern "system" fn Java_io_spillway_bridge_Natives_work(env: EnvUnowned, _: JCla
     }));
 }
 
+#[unsafe(no_mangle)]
+extern "system" fn Java_io_spillway_bridge_Natives_workOnce(
+    env: EnvUnowned,
+    _: JClass,
+    handle: jlong,
+) {
+    drop(in_env(env, |_| {
+        handle::find(handle)?.host.workers.next_if_any().into_iter().for_each(|work| work());
+        Ok(())
+    }));
+}
+
 /// Returns -1 on a failure, which the loan keeps.
 #[unsafe(no_mangle)]
 extern "system" fn Java_io_spillway_bridge_Natives_pull(

@@ -42,6 +42,10 @@ impl Workers {
         queue.works.pop_front()
     }
 
+    pub fn next_if_any(&self) -> Option<Work<'static>> {
+        self.queue().works.pop_front()
+    }
+
     /// Drops the work that has not begun.
     pub fn stop(&self) {
         let mut queue = self.queue();

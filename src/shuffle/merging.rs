@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::stream::Source;
 use crate::order::comparator::KeyWindow;
 use crate::order::learn::Tracer;
 use crate::order::run::HeldRun;
 use crate::order::{JobOrder, Order, OrderChoice, ProvingChoice};
 use crate::spill::rounds::{SpillSet, fan_in_for_keys};
 use crate::spill::write::{Inputs, WriteStep};
-use crate::task::{StepProgress, Task};
+use crate::task::Task;
 
 const TRACED_KEYS: usize = 16;
 
@@ -122,15 +121,14 @@ impl Merging {
 
     /// Into memory, if there is room for the result.
     fn merge_smaller_half(&self, runs: &mut Runs, order: &Order) -> Result<()> {
-        let mut inputs = runs.take_smallest((runs.held.len() / 2).max(2));
+        let inputs = runs.take_smallest((runs.held.len() / 2).max(2));
         let (len, contents) = (inputs.sizes(&self.task).total() as usize, inputs.contents());
         let Some(mut lease) = self.task.pool.lease(len) else {
             return self.spill(inputs, runs, order);
         };
-        let progress = StepProgress::new(&self.task, None);
-        let merge = || inputs.open(order, &progress)?.read_fully(&mut lease[..len]);
+        let merge = || inputs.open(&self.task, order)?.read_fully(&mut lease[..len]);
         assert_eq!(self.task.stats.merge_nanos.time(merge)?, len);
         runs.held.push(HeldRun { lease, len, contents });
-        Ok(())
+        self.task.report(0.0)
     }
 }

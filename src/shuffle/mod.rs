@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! wire --> fetch --> holding --> merging --> spills --> delivery --> reducer
-//!     (fetcher threads)          (worker)               (worker)
+//!     (fetcher threads)          (worker)         (reducer or worker)
 //! ```
 //!
 //! A segment that is damaged is `Error::Damaged`, and harms nothing: it can be fetched again. Any

@@ -9,6 +9,7 @@ import io.spillway.reduce.OffHeapMergeManager;
 import io.spillway.task.SpillwayCounter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.PrivilegedExceptionAction;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
@@ -65,15 +66,16 @@ public final class SpillwayShuffle<K, V> extends Shuffle<K, V> {
 
   @Override
   public RawKeyValueIterator run() throws IOException, InterruptedException {
-    try {
+    if (manager == null) {
       return super.run();
-    } catch (Throwable failure) {
-      // Hadoop closes only a shuffle whose reducer has succeeded.
-      if (manager != null) {
-        manager.release();
-      }
-      throw failure;
     }
+    return manager.run(
+        new PrivilegedExceptionAction<RawKeyValueIterator>() {
+          @Override
+          public RawKeyValueIterator run() throws IOException, InterruptedException {
+            return SpillwayShuffle.super.run();
+          }
+        });
   }
 
   @Override

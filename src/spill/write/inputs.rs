@@ -3,7 +3,6 @@
 use super::lane::Lane;
 use crate::base::error::Result;
 use crate::base::memory::Lease;
-use crate::base::stream::Source;
 use crate::format::record::Contents;
 use crate::order::Order;
 use crate::order::buffer::{Partitions, Placed};
@@ -41,6 +40,24 @@ pub struct Reading<'a> {
     pub progress: &'a StepProgress<'a>,
 }
 
+impl<'a> Inputs<'a> {
+    /// The merged records of a task with one partition and no buffer, whose order is no guess.
+    pub fn open(self, task: &'a Task, order: &'a Order) -> Result<Box<dyn Run + 'a>> {
+        let (mut runs, mut spaces) = (Vec::new(), Vec::new());
+        if let Some(mut space) = self.read_space(task)? {
+            let share = space.len() / self.spills.len() / 64 * 64;
+            for spill in self.spills {
+                let mut own = space.take(share);
+                runs.push(spill.open(task)?.run(&mut own));
+                spaces.push(own);
+            }
+        }
+        let mut run = merge(order, runs, spaces, self.held)?;
+        run.open(0)?;
+        Ok(run)
+    }
+}
+
 impl Inputs<'_> {
     pub fn sizes(&self, task: &Task) -> PartitionSizes {
         let mut sizes = PartitionSizes::new(task.settings.partitions);
@@ -67,18 +84,6 @@ impl Inputs<'_> {
     /// Those that a merge reads through a window.
     fn windowed_count(&self) -> usize {
         self.count() - self.held.len()
-    }
-
-    /// The merged records of a task with one partition, whose order is no guess.
-    pub fn open<'a>(
-        &'a mut self,
-        order: &'a Order,
-        progress: &'a StepProgress,
-    ) -> Result<impl Source + 'a> {
-        let reading = Reading { order, proves: false, may_use_two_lanes: false, progress };
-        let (mut lane, _) = self.lanes(reading)?;
-        lane.open(0)?;
-        Ok(lane)
     }
 
     pub fn lanes<'a>(&'a mut self, reading: Reading<'a>) -> Result<Lanes<'a>> {
@@ -145,17 +150,26 @@ impl<'a> Reading<'a> {
         let mut runs: Vec<_> =
             spills.iter().zip(&mut spaces).map(|(spill, space)| spill.run(space)).collect();
         runs.extend(buffer.map(|partitions| self.order.sort(partitions, self.progress)));
-        let run = if runs.len() == 1 && held.is_empty() {
-            runs.remove(0)
-        } else {
-            assert_eq!(runs.len(), spaces.len());
-            let cursors = runs.into_iter().zip(spaces).map(|(run, space)| Cursor::new(run, space));
-            self.order.merge(cursors.chain(held.into_iter().map(Cursor::over)).collect())?
-        };
+        let run = merge(self.order, runs, spaces, held)?;
         if !self.proves {
             return Ok(run);
         }
         let window = self.progress.task.pool.lease_beside(PROOF_WINDOW_LEN)?;
         Ok(Box::new(Proof::new(&*self.order.authority, Cursor::new(run, window))))
     }
+}
+
+/// Unless there is only one input, `windows` has one for each of `runs`.
+fn merge<'a>(
+    order: &'a Order,
+    mut runs: Vec<Box<dyn Run + 'a>>,
+    windows: Vec<Lease>,
+    held: Vec<HeldRun>,
+) -> Result<Box<dyn Run + 'a>> {
+    if runs.len() == 1 && held.is_empty() {
+        return Ok(runs.remove(0));
+    }
+    assert_eq!(runs.len(), windows.len());
+    let cursors = runs.into_iter().zip(windows).map(|(run, window)| Cursor::new(run, window));
+    order.merge(cursors.chain(held.into_iter().map(Cursor::over)).collect())
 }

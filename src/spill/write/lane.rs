@@ -65,7 +65,7 @@ impl<'a> Lane<'a> {
             .try_for_each(|partition| self.open(partition).and_then(|_| self.skip_rest()))
     }
 
-    pub(super) fn open(&mut self, partition: usize) -> Result<bool> {
+    fn open(&mut self, partition: usize) -> Result<bool> {
         if partition.is_multiple_of(PARTITIONS_PER_REPORT) {
             self.advance()?;
         }

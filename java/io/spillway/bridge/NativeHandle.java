@@ -37,6 +37,12 @@ public abstract class NativeHandle {
     close();
   }
 
+  /** Does one piece of work that is waiting for a thread, and throws if the task has failed. */
+  public final void workOnce() throws IOException {
+    Natives.workOnce(handle);
+    expect(Natives.isHealthy(handle));
+  }
+
   /** Cancels all work. */
   public final void close() {
     Natives.close(handle);

@@ -29,6 +29,8 @@ final class Natives {
 
   static native void work(long handle);
 
+  static native void workOnce(long handle);
+
   static native int pull(long source, byte[] bytes, int offset, int length);
 
   static native boolean push(long sink, byte[] bytes, int length);

@@ -18,7 +18,8 @@ public final class JobCodeLock implements Steps {
 
   void lock() throws InterruptedIOException {
     try {
-      if (Thread.currentThread() != borrower) {
+      // A pending interrupt matters only to a thread that has to wait.
+      if (Thread.currentThread() != borrower && !permit.tryAcquire()) {
         permit.acquire();
       }
     } catch (InterruptedException interrupted) {

@@ -34,6 +34,11 @@ public abstract class RecordInput implements RawKeyValueIterator {
   /** Returns how many bytes were read, and 0 at the end. */
   protected abstract int pull(byte[] into, int offset, int length) throws IOException;
 
+  /** Whether the current record is so large that its array holds nothing else. */
+  protected final boolean hasArrayToItself() {
+    return bytes.length > usual.length;
+  }
+
   /** Forgets what is left, to read other records. */
   final void restart() {
     recordEnd = filled;

@@ -13,8 +13,11 @@ import io.spillway.task.Watchdog;
 import java.io.IOError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.PrivilegedExceptionAction;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
@@ -25,6 +28,8 @@ import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
 
 /** Takes what Hadoop's fetchers bring to the library, and gives the reducer the merged records. */
 public final class OffHeapMergeManager<K, V> implements MergeManager<K, V> {
+  private static final long FETCHING_PATIENCE_MILLIS = 3000;
+
   final NativeShuffle shuffle;
   final JobPlan<K, V> plan;
 
@@ -37,9 +42,11 @@ public final class OffHeapMergeManager<K, V> implements MergeManager<K, V> {
   private final ShuffleConsumerPlugin.Context<?, ?> context;
   private final BufferPlan buffer;
   private final TaskLog log;
+  private final ReduceHost host;
   private final Watchdog watchdog;
   private final AtomicLong committedOutputs = new AtomicLong();
   private final AtomicLong committedBytes = new AtomicLong();
+  private volatile boolean isRunning;
   private volatile boolean hasStoppedFetching;
 
   /** Null until the last record has been read. */
@@ -55,7 +62,7 @@ public final class OffHeapMergeManager<K, V> implements MergeManager<K, V> {
     log = new TaskLog(plan, buffer);
     NativeSettings settings = new NativeSettings();
     plan.fill(settings, 1, buffer.megabytes);
-    ReduceHost host = new ReduceHost(context);
+    host = new ReduceHost(context);
     JobCode code = new JobCode(plan, settings);
     settings.host = host;
     shuffle = new NativeShuffle(settings);
@@ -86,11 +93,52 @@ public final class OffHeapMergeManager<K, V> implements MergeManager<K, V> {
     return hasStoppedFetching ? null : new FetchedOutput<>(this, mapId, rawLength);
   }
 
+  /** Unless it is part of {@link #run}, this returns the merged records. */
   @Override
   public RawKeyValueIterator close() throws IOException {
     hasStoppedFetching = true;
+    return isRunning ? null : finish();
+  }
+
+  /**
+   * Has Hadoop's {@code fetchAll} bring every segment, and returns the merged records. Hadoop runs
+   * the comparator on the task's own thread unless its far larger buffer fills. So that thread does
+   * every merge that calls it, and the fetching gets another.
+   */
+  public RawKeyValueIterator run(PrivilegedExceptionAction<?> fetchAll)
+      throws IOException, InterruptedException {
+    Semaphore wakeUp = new Semaphore(0);
+    Fetching fetching = new Fetching(fetchAll, wakeUp);
+    isRunning = true;
+    host.sendWorkTo(wakeUp);
+    try {
+      fetching.start();
+      while (!fetching.hasSucceeded() || wakeUp.availablePermits() > 0) {
+        // With the heap exhausted, a permit might never come.
+        if (wakeUp.tryAcquire(1, TimeUnit.SECONDS)) {
+          shuffle.workOnce();
+        }
+      }
+      fetching.join();
+      host.sendWorkTo(null);
+      // A late fetcher may have asked for room just now.
+      while (wakeUp.tryAcquire()) {
+        shuffle.workOnce();
+      }
+      return finish();
+    } catch (Throwable failure) {
+      // Hadoop closes only a shuffle whose reducer has succeeded.
+      fetching.interrupt();
+      release();
+      fetching.join(FETCHING_PATIENCE_MILLIS);
+      throw failure;
+    }
+  }
+
+  private RawKeyValueIterator finish() throws IOException {
     idlePieces.clear();
     shuffle.finish();
+    host.interruptible = null;
     context.getMergedMapOutputsCounter().increment(committedOutputs.get());
     return new ReducerInput(this, committedBytes.get());
   }

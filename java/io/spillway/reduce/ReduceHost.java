@@ -3,6 +3,7 @@ package io.spillway.reduce;
 import io.spillway.plan.MapPlan;
 import io.spillway.task.TaskHost;
 import java.io.IOException;
+import java.util.concurrent.Semaphore;
 import org.apache.hadoop.fs.LocalDirAllocator;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
@@ -10,7 +11,14 @@ import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 
 /** A reduce task's files. */
 final class ReduceHost extends TaskHost {
-  private final Thread reducer = Thread.currentThread();
+  /** Null once the reducer runs, which may leave its thread interrupted and read on. */
+  volatile Thread interruptible = Thread.currentThread();
+
+  /**
+   * Not null while the task's own thread does the workers' part. It has a permit for each piece.
+   */
+  private Semaphore waitingWork;
+
   private final JobConf job;
   private final LocalDirAllocator disks;
 
@@ -39,6 +47,19 @@ final class ReduceHost extends TaskHost {
         });
   }
 
+  synchronized void sendWorkTo(Semaphore permits) {
+    waitingWork = permits;
+  }
+
+  @Override
+  public synchronized void startWorker() {
+    if (waitingWork != null) {
+      waitingWork.release();
+    } else {
+      super.startWorker();
+    }
+  }
+
   /** Hadoop's shuffle might have written nothing, so a write limit counts none of our spills. */
   @Override
   public void report(long bytesRead, long bytesWritten, float outputDone) throws IOException {
@@ -48,6 +69,6 @@ final class ReduceHost extends TaskHost {
   /** Hadoop interrupts its fetchers when it has all it needs. */
   @Override
   protected boolean endsTaskIfInterrupted(Thread thread) {
-    return thread.equals(reducer);
+    return thread.equals(interruptible);
   }
 }

@@ -1,6 +1,7 @@
 package io.spillway.reduce;
 
 import io.spillway.jobcode.RecordInput;
+import io.spillway.plan.JobPlan;
 import java.io.IOException;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.util.Progress;
@@ -14,24 +15,36 @@ final class ReducerInput extends RecordInput {
   private final long totalBytes;
   private long readBytes;
 
-  /** Each is null where no copy is needed. */
-  private final Copy keyCopy;
-
-  private final Copy valueCopy;
-
   /**
    * The old API takes a buffer's end for its length. So unless a key or value starts its array, a
    * deserializer that reads to the end would go on into other records.
    */
-  private static final class Copy {
-    private final byte[] usual = new byte[USUAL_BYTES];
+  private final boolean movesToStart;
 
-    DataInputBuffer atStart(DataInputBuffer part) {
-      int length = part.getLength() - part.getPosition();
-      byte[] bytes = length <= usual.length ? usual : new byte[length];
-      System.arraycopy(part.getData(), part.getPosition(), bytes, 0, length);
-      part.reset(bytes, 0, length);
-      return part;
+  private final Part key = new Part();
+  private final Part value = new Part();
+
+  /** A key or a value at the start of an array. */
+  private static final class Part {
+    private final DataInputBuffer buffer = new DataInputBuffer();
+    private final byte[] usual = new byte[USUAL_BYTES];
+    private byte[] bytes = usual;
+    private int length;
+
+    void take(DataInputBuffer from, boolean mayOverwrite) {
+      length = from.getLength() - from.getPosition();
+      bytes = mayOverwrite ? from.getData() : length <= usual.length ? usual : new byte[length];
+      System.arraycopy(from.getData(), from.getPosition(), bytes, 0, length);
+    }
+
+    void drop() {
+      bytes = usual;
+      buffer.reset(usual, 0);
+    }
+
+    DataInputBuffer open() {
+      buffer.reset(bytes, length);
+      return buffer;
     }
   }
 
@@ -39,10 +52,25 @@ final class ReducerInput extends RecordInput {
     super(manager.plan);
     this.manager = manager;
     this.totalBytes = totalBytes;
+    JobPlan<?, ?> plan = manager.plan;
     // Hadoop's own classes read no further than their lengths say.
-    boolean copies = !manager.plan.job.getUseNewReducer();
-    keyCopy = copies && !manager.plan.key.copiesBytes() ? new Copy() : null;
-    valueCopy = copies && !manager.plan.value.copiesBytes() ? new Copy() : null;
+    movesToStart =
+        !plan.job.getUseNewReducer() && !(plan.key.copiesBytes() && plan.value.copiesBytes());
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    if (!movesToStart) {
+      return super.next();
+    }
+    key.drop();
+    value.drop();
+    if (!super.next()) {
+      return false;
+    }
+    key.take(super.getKey(), false);
+    value.take(super.getValue(), hasArrayToItself());
+    return true;
   }
 
   @Override
@@ -58,12 +86,12 @@ final class ReducerInput extends RecordInput {
 
   @Override
   public DataInputBuffer getKey() {
-    return keyCopy == null ? super.getKey() : keyCopy.atStart(super.getKey());
+    return movesToStart ? key.open() : super.getKey();
   }
 
   @Override
   public DataInputBuffer getValue() {
-    return valueCopy == null ? super.getValue() : valueCopy.atStart(super.getValue());
+    return movesToStart ? value.open() : super.getValue();
   }
 
   @Override

@@ -67,7 +67,7 @@ public abstract class TaskHost implements Upcalls.Host {
   }
 
   @Override
-  public final void startWorker() {
+  public void startWorker() {
     workers.start();
   }
 
