@@ -35,7 +35,9 @@ record OddSettings(
   static OddSettings any(SplittableRandom random) {
     boolean isCut = random.nextInt(20) == 0;
     int sortMb = isCut ? random.nextInt(17, 41) : OddJob.oneOf(random, 1, 1, 1, 1, 1, 2, 2, 4);
-    float spillShare = random.nextInt(3) > 0 ? 0.8f : random.nextInt(isCut ? 50 : 10, 101) / 100f;
+    // At 1.0 Hadoop's collector can overwrite its own records, so it is no oracle there.
+    int percent = random.nextInt(3) > 0 ? 80 : random.nextInt(isCut ? 50 : 10, 101);
+    float spillShare = Math.min(percent, 99) / 100f;
     double most = isCut ? 2.5 : OddJob.oneOf(random, 0.02, 1.0, 2.0, 3.0, 3.0, 5.0, 10.0 / sortMb);
     double bufferfuls = most * random.nextDouble(0.3, 1);
     return new OddSettings(
