@@ -82,6 +82,7 @@ class LargeBufferTest {
     try (MapRun run = new MapRun(job)) {
       assertThatThrownBy(() -> run.collector.collect(new IntWritable(), new Endless(), 0))
           .hasMessageContaining("values of 2 GiB");
+      run.collector.close();
       assertThat(run.files()).isEmpty();
     }
   }

@@ -306,7 +306,7 @@ class MemoryBoundsTest {
             "ulimit -n 256",
             List.of(),
             Plain.class,
-            17_000_000,
+            19_000_000,
             MRJobConfig.IO_SORT_MB,
             16,
             MRJobConfig.MAP_SORT_SPILL_PERCENT,
@@ -314,7 +314,7 @@ class MemoryBoundsTest {
             MRJobConfig.INDEX_CACHE_MEMORY_LIMIT,
             0);
     assertThat(figures[0]).isGreaterThanOrEqualTo(2000);
-    assertThat(figures[1]).isEqualTo(17_000_000);
+    assertThat(figures[1]).isEqualTo(19_000_000);
   }
 
   @Test

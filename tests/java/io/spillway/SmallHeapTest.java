@@ -94,7 +94,9 @@ class SmallHeapTest {
   })
   void spillwayPassesOnEveryPath(
       int sortMb, String settings, SpillwayCounter path, int libraryLoaded) throws Exception {
+    // A fallback counts once for the map and once for the reducer.
+    int tasks = path == SpillwayCounter.NATIVE_TASKS ? 1 : 2;
     assertThat(Child.run("", SMALL_HEAP, Main.class, Contender.SPILLWAY, sortMb, settings, path))
-        .containsExactly(RECORDS, 1, 1, libraryLoaded);
+        .containsExactly(RECORDS, 1, tasks, libraryLoaded);
   }
 }

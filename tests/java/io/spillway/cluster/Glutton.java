@@ -64,7 +64,10 @@ final class Glutton {
     private final List<byte[]> held = new ArrayList<>();
 
     @Override
-    protected void map(LongWritable offset, Text line, Mapper<LongWritable, Text, LongWritable, BytesWritable>.Context context)
+    protected void map(
+        LongWritable offset,
+        Text line,
+        Mapper<LongWritable, Text, LongWritable, BytesWritable>.Context context)
         throws IOException, InterruptedException {
       fillHeap(held);
       Random random = new Random(1);

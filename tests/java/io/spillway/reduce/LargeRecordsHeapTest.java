@@ -64,7 +64,7 @@ class LargeRecordsHeapTest {
         fetch(run, job, Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
         long most = 0;
         for (RawKeyValueIterator records = run.manager.close(); records.next(); ) {
-          long current = records.getKey().available() + records.getValue().available();
+          long current = (long) records.getKey().available() + records.getValue().available();
           most = Math.max(most, liveBytes() - before - current);
         }
         ChildJvm.report(most >> 20);
