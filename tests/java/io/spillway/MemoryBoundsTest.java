@@ -16,6 +16,8 @@ import io.spillway.task.SpillwayCounter;
 import io.spillway.tool.harness.ChildJvm;
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Random;
@@ -167,7 +169,11 @@ class MemoryBoundsTest {
 
     static long liveBytes() {
       System.gc();
-      return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+      // The present usage would include what other threads have allocated since.
+      return ManagementFactory.getMemoryPoolMXBeans().stream()
+          .filter(pool -> pool.getType() == MemoryType.HEAP)
+          .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+          .sum();
     }
 
     static void watch() {
