@@ -7,7 +7,6 @@ import io.spillway.support.MapRun;
 import io.spillway.support.Outcome;
 import io.spillway.tool.harness.Contender;
 import java.util.Random;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
@@ -21,21 +20,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A limit that Hadoop's collector keeps with room to spare must not fail the task. */
 class HadoopsLimitsTest {
-  @SuppressWarnings("deprecation") // Task reads these statistics, and no newer call finds them.
-  private static long bytesWritten() {
-    return FileSystem.getAllStatistics().stream()
-        .filter(statistics -> statistics.getScheme().equals("file"))
-        .mapToLong(FileSystem.Statistics::getBytesWritten)
-        .sum();
-  }
-
   /** Sets the limit a fifth above what Hadoop writes. */
   private static void assertKeepsHadoopsLimit(JobConf job, Jobs.Feed feed) throws Exception {
     long limit;
     try (MapRun stock = new MapRun(job, Contender.STOCK, 0)) {
-      long before = bytesWritten();
+      long before = WriteLimitTest.bytesWritten();
       stock.complete(feed);
-      limit = (bytesWritten() - before) * 6 / 5;
+      limit = (WriteLimitTest.bytesWritten() - before) * 6 / 5;
     }
     try (MapRun ours =
         new MapRun(Jobs.with(job, MRJobConfig.TASK_LOCAL_WRITE_LIMIT_BYTES, limit))) {

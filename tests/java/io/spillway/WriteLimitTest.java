@@ -47,7 +47,7 @@ class WriteLimitTest {
 
   /** What the task's reporter holds against the limit. */
   @SuppressWarnings("deprecation") // Task reads these statistics, and no newer call finds them.
-  private static long bytesWritten() {
+  static long bytesWritten() {
     return FileSystem.getAllStatistics().stream()
         .filter(statistics -> statistics.getScheme().equals("file"))
         .mapToLong(FileSystem.Statistics::getBytesWritten)
